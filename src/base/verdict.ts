@@ -1,0 +1,48 @@
+// Kinds of finding, and the verdict that they add up to.
+import type { CallSite, Site } from './source.js';
+
+/** In order of precedence. The last three are errors only with `--strict`. */
+export const FINDING_KINDS = [
+  'out-of-bounds',
+  'race',
+  'hang',
+  'host',
+  'order-dependent',
+  'subgroup-size',
+  'unexplained',
+  'wrong',
+  'changed',
+  'same-value',
+  'never-written',
+  'overwritten-upload',
+] as const;
+
+export type FindingKind = (typeof FINDING_KINDS)[number];
+export type Severity = 'error' | 'warning';
+export type Verdict = FindingKind | 'reproducible';
+
+/** One dispatch of a run. Steps and dispatches count from 1. */
+export interface DispatchRef {
+  step: number;
+  dispatch: number;
+  /** The pipeline's label, or else its entry point. */
+  kernel: string;
+  callSite?: CallSite;
+}
+
+/** What every finding has. Each kind adds its own fields. */
+export interface FindingBase<Kind extends FindingKind = FindingKind> {
+  kind: Kind;
+  severity: Severity;
+  /** The shader lines at fault, most telling first. Empty when the fault is not in a shader. */
+  sites: Site[];
+}
+
+export function verdictOf(findings: readonly Pick<FindingBase, 'kind' | 'severity'>[]): Verdict {
+  const errors = new Set(findings.filter(({ severity }) => severity === 'error').map(({ kind }) => kind));
+  return FINDING_KINDS.find((kind) => errors.has(kind)) ?? 'reproducible';
+}
+
+export function worstVerdict(verdicts: readonly Verdict[]): Verdict {
+  return FINDING_KINDS.find((kind) => verdicts.includes(kind)) ?? 'reproducible';
+}

@@ -1,0 +1,19 @@
+// The `detcheck` command. Each command's file loads its heavy imports only when it runs, so help stays quick.
+import { Command, CommanderError } from 'commander';
+import { DetcheckError } from '../base/errors.js';
+
+const program = new Command('detcheck')
+  .description('Reruns GPU compute work, compares every bit, and says why runs differ.')
+  .exitOverride()
+  .enablePositionalOptions();
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    console.error(error instanceof DetcheckError ? `detcheck: ${error.message}` : error);
+    process.exitCode = 2;
+  }
+}
