@@ -11,7 +11,7 @@ const skip = !hasAdapter && !process.env.CI;
 export const describeDawn = describe.skipIf(skip);
 export const testDawn = test.skipIf(skip);
 
-let shared;
+let shared: Promise<GPUDevice> | undefined;
 
 /** One Dawn device for the whole test file, with every feature and limit. Do not destroy it. */
 export function dawnDevice(): Promise<GPUDevice> {
