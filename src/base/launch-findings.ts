@@ -22,7 +22,7 @@ export interface Difference {
   differing: number;
   /** The largest difference, or null when it is not finite. */
   maxAbsolute: number | null;
-  /** `maxAbsolute` over the largest magnitude in that variable. */
+  /** `maxAbsolute` over the largest magnitude among that variable's differing values. */
   maxRelative: number | null;
 }
 
@@ -37,16 +37,20 @@ interface LaunchFindingBase<Kind extends FindingKind> extends FindingBase<Kind> 
   context: Site[];
   /** How many accesses or waits were at fault. */
   count: number;
+  /** Set when the fault showed only after the subgroup size was changed to this. */
+  subgroupSize?: number;
 }
 
 export interface OutOfBoundsFinding extends LaunchFindingBase<'out-of-bounds'> {
   access: 'load' | 'store';
-  variable: string;
-  /** The first bad index and the length it was judged against; for a texture, coordinates and size. */
-  index: number[];
-  length: number[];
+  /** Null when a value is indexed, not a variable. */
+  variable: string | null;
+  texture: boolean;
+  /** The first bad index or coordinate, and the length that it was judged against. */
+  index: number;
+  length: number;
   invocation: InvocationId;
-  /** For a load, what its value changed; null for a discarded load, and for a store. */
+  /** For a load, what its value changed. Null for a store, a discarded load, and one that decides whether a loop ends. */
   difference: Difference | null;
 }
 
@@ -127,8 +131,11 @@ export interface CheckOptions {
   seed: number;
   /** The sizes that the adapter advertises. A difference at any other size is a warning. Default: 4 to 128. */
   subgroupSizes?: readonly number[];
-  /** Past this many invocations, only runs of workgroups at the start, middle and end are checked. */
-  invocationBudget?: number;
+  /**
+   * Counted work, in units of about 10 ns, that one pass over the launch may take. Past it only runs of workgroups at
+   * the start, middle and end are checked. No limit by default.
+   */
+  workBudget?: number;
   /** A `Date.now()` time, past which the check throws a `RunError` that names the running loop. */
   deadline?: number;
   /** Looks for schedules that show each race's effect, and returns differing results. */
@@ -150,6 +157,8 @@ export interface LaunchCoverage {
 export interface LaunchCheck {
   findings: LaunchFinding[];
   coverage: LaunchCoverage;
+  /** What all passes took, in the units of `workBudget`. */
+  work: number;
   /**
    * With `witnesses`, by `findingKey`: two differing results for each finding whose effect was seen. Each holds the
    * writable bindings after the whole launch, even when only some workgroups were checked.

@@ -26,6 +26,12 @@ export interface FindingWords {
 type AnyRace = RaceFinding | SameValueFinding;
 
 export function describeLaunchFinding(finding: LaunchFinding): FindingWords {
+  const words = describeKind(finding);
+  if (finding.subgroupSize) words.details.push(`This happens with subgroups of ${finding.subgroupSize}.`);
+  return words;
+}
+
+function describeKind(finding: LaunchFinding): FindingWords {
   switch (finding.kind) {
     case 'out-of-bounds':
       return describeOutOfBounds(finding);
@@ -50,11 +56,7 @@ function counted(count: number, one: string, many = `${one}s`): string {
 /** `5` for one dimension, `(5, 2)` for more; trailing zeros are left out. */
 function idText(id: readonly number[]): string {
   const used = id.slice(0, Math.max(1, id.findLastIndex((value) => value !== 0) + 1));
-  return tupleText(used);
-}
-
-function tupleText(values: readonly number[]): string {
-  return values.length === 1 ? `${values[0]}` : `(${values.join(', ')})`;
+  return used.length === 1 ? `${used[0]}` : `(${used.join(', ')})`;
 }
 
 function invocationText({ local, workgroup }: InvocationId): string {
@@ -62,7 +64,7 @@ function invocationText({ local, workgroup }: InvocationId): string {
 }
 
 function differenceText({ element, values, differing, maxRelative }: Difference): string {
-  const size = maxRelative === null ? '' : `, by up to ${maxRelative.toPrecision(2)} of the largest magnitude`;
+  const size = maxRelative === null ? '' : `, by up to ${maxRelative.toPrecision(2)} of their magnitude`;
   return `${element} is ${values[0]} or ${values[1]}; ${counted(differing, 'value differs', 'values differ')}${size}`;
 }
 
@@ -70,27 +72,24 @@ function witnessText({ seeds, difference }: Witness): string {
   return `Under schedules ${seeds[0]} and ${seeds[1]}, ${differenceText(difference)}.`;
 }
 
+function outOfBoundsEffect({ access, texture, difference, severity }: OutOfBoundsFinding): string {
+  if (access === 'store') {
+    return texture ? 'The store is lost.' : 'An adapter may drop the store, or put it anywhere in that memory.';
+  }
+  if (severity === 'warning' && !difference) return 'The value changed no result.';
+  const effect = difference ? differenceText(difference) : 'it decides whether a loop ends';
+  return `The value matters, and adapters disagree on it: ${effect}.`;
+}
+
 function describeOutOfBounds(finding: OutOfBoundsFinding): FindingWords {
-  const { access, variable, index, length, invocation, difference, count } = finding;
-  const place =
-    index.length === 1
-      ? `index ${index[0]} is outside a length of ${length[0]}`
-      : `texel ${tupleText(index)} is outside a size of ${length.join(' x ')}`;
-  const wrapped = index.length === 1 && index[0] >= 2 ** 31 ? [`That index is ${index[0] | 0}, wrapped round.`] : [];
-  const loadEffect = difference
-    ? `The value matters, and adapters disagree on it: ${differenceText(difference)}.`
-    : 'The value changed no result.';
-  const storeEffect =
-    index.length === 1 ? 'An adapter may drop the store, or put it anywhere in that memory.' : 'The store is lost.';
+  const { access, variable, texture, index, length, invocation, count } = finding;
+  const wrapped = index >= 2 ** 31 ? ` (${index | 0}, wrapped round)` : '';
+  const place = `${texture ? 'coordinate' : 'index'} ${index}${wrapped} is outside a length of ${length}`;
   return {
-    headline: access === 'store' ? `Store outside ${variable}` : `Load outside ${variable}`,
+    headline: `${access === 'store' ? 'Store' : 'Load'} outside ${variable ?? 'the value that is indexed'}`,
     siteLabels: [`${place}, in ${invocationText(invocation)}`],
-    details: [
-      ...wrapped,
-      `${counted(count, `${access} was`, `${access}s were`)} out of bounds.`,
-      access === 'store' ? storeEffect : loadEffect,
-    ],
-    fix: 'Guard the access with an `if` on the index (`select` evaluates both sides), or bind a larger range.',
+    details: [`${counted(count, `${access} was`, `${access}s were`)} out of bounds.`, outOfBoundsEffect(finding)],
+    fix: 'Guard the access with an if on the index (select evaluates both sides), or make the array larger.',
   };
 }
 
@@ -110,6 +109,9 @@ function raceFixText({ fix, variable, sites, kind }: AnyRace): string {
   if (kind === 'same-value') return `Make the element atomic and use atomicStore, or let one invocation store it.`;
   switch (fix.action) {
     case 'add-barrier':
+      if (sites.every(({ line }) => line === sites[0].line)) {
+        return `Call ${fix.barrier}() between the two accesses: between the rounds of the loop, or after reading into a let and before storing.`;
+      }
       return `Call ${fix.barrier}() between the two accesses: before line ${sites[fix.before].line}, where every invocation of the workgroup reaches it.`;
     case 'two-buffers':
       return `Read from one copy of ${variable} and write to another, and swap them between dispatches.`;
