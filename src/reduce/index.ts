@@ -1,3 +1,6 @@
 // The `detcheck/reduce` entry point. Nothing below it imports from Node, so it can go into a browser bundle.
+
+export { digestBytes, NUMERICS_VERSION } from '../numeric/digest.js';
+export { createDigestBatch, type DigestBatch } from './digest.js';
 export { createReducer } from './reducer.js';
 export * from './types.js';
