@@ -1,6 +1,8 @@
 // The `detcheck/reduce` entry point. Nothing below it imports from Node, so it can go into a browser bundle.
 
 export { digestBytes, NUMERICS_VERSION } from '../numeric/digest.js';
+export { exactSum, type FloatFormat } from '../numeric/exact-sum.js';
 export { createDigestBatch, type DigestBatch } from './digest.js';
+export { mergePartials, roundPartial } from './partial.js';
 export { createReducer } from './reducer.js';
 export * from './types.js';

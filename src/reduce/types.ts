@@ -59,6 +59,22 @@ export type Reduction = (
 
 export type Operation = Reduction['operation'];
 
+/** A sum before rounding. */
+export interface ExactTotal {
+  /** The finite terms, in units of 2^-149, or 2^-298 for `dot` and `norm2`. */
+  units: bigint;
+  /** The sum of the infinite and NaN terms, or 0 if there are none. */
+  notFinite: number;
+}
+
+/** The unrounded result of an `exact` reduction. It is plain data, which `structuredClone` and `postMessage` copy. */
+export interface PartialResult {
+  operation: Operation;
+  sums: ExactTotal[];
+  /** The minimum or maximum, if the operation has one. */
+  peaks: number[];
+}
+
 /** A reduction whose pipelines, scratch memory and bind groups are ready. */
 export interface PreparedReduction {
   /** Holds one f32 for each result. One that the reduction creates has STORAGE, UNIFORM and COPY_SRC usage. */
@@ -67,6 +83,8 @@ export interface PreparedReduction {
   record(target: GPUCommandEncoder | GPUComputePassEncoder): void;
   /** The results of the last submitted recording; in `exact` mode, rounded once to f64. */
   read(): Promise<number[]>;
+  /** The same before rounding; `exact` mode only. */
+  readPartial(): Promise<PartialResult>;
   destroy(): void;
 }
 
@@ -85,5 +103,7 @@ export interface Reducer {
   sumMax(input: ReduceInput): Promise<{ sum: number; max: number }>;
   /** One sum for each term, in one pass over the indices. */
   sums(input: TermsInput): Promise<number[]>;
+  /** For `mergePartials`; `exact` mode only. */
+  partial(reduction: Reduction): Promise<PartialResult>;
   prepare(reduction: Reduction): PreparedReduction;
 }
