@@ -1,11 +1,14 @@
 // The `detcheck` command. Each command's file loads its heavy imports only when it runs, so help stays quick.
 import { Command, CommanderError } from 'commander';
 import { DetcheckError } from '../base/errors.js';
+import { register as doctor } from './doctor.js';
 
 const program = new Command('detcheck')
   .description('Reruns GPU compute work, compares every bit, and says why runs differ.')
   .exitOverride()
   .enablePositionalOptions();
+
+doctor(program);
 
 try {
   await program.parseAsync();

@@ -1,7 +1,8 @@
 // Choosing between Dawn and the CPU engine, and opening a device with everything that its adapter offers.
-import { InputError, UnsupportedError } from '../base/errors.js';
+import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import { adapterAdvice } from './advice.js';
+import { limitsOf } from './cpu/limits.js';
 import { type DawnToggles, dawnAdapterNames, dawnInstance, dawnVersion, installGlobals } from './dawn.js';
 
 /** `auto` is a hardware GPU, else the CPU engine. `gpu` is Dawn, on a software adapter if need be. */
@@ -57,12 +58,7 @@ export async function openDevice(options: OpenOptions = {}): Promise<OpenedDevic
 }
 
 export function everythingOffered(adapter: GPUAdapter): GPUDeviceDescriptor {
-  const requiredLimits: Record<string, number> = {};
-  for (const name in adapter.limits) {
-    const value = adapter.limits[name as keyof GPUSupportedLimits];
-    if (typeof value === 'number') requiredLimits[name] = value;
-  }
-  return { requiredFeatures: [...adapter.features] as GPUFeatureName[], requiredLimits };
+  return { requiredFeatures: [...adapter.features] as GPUFeatureName[], requiredLimits: limitsOf(adapter.limits) };
 }
 
 /** Dawn's adapters. The CPU engine is always there, and is not listed. */
@@ -76,7 +72,8 @@ export async function listAdapters(): Promise<AdapterDescription[]> {
 }
 
 async function openCpu(): Promise<OpenedGpu> {
-  throw new UnsupportedError('The CPU engine is not available. Use --engine gpu.');
+  const { createCpuGpu } = await import('./cpu/gpu.js');
+  return (await open('cpu', createCpuGpu())) as OpenedGpu;
 }
 
 async function open(engine: 'gpu' | 'cpu', gpu: GPU): Promise<OpenedGpu | undefined> {

@@ -1,7 +1,8 @@
 // What the CPU engine's devices offer beyond WebGPU: seeded runs, direct views of memory, and host callbacks.
 import type { TextureLevel } from '../../base/launch.js';
+import type { KernelOptions } from '../../engine/types.js';
 
-export interface RunSettings {
+export interface RunSettings extends Omit<KernelOptions, 'hooks' | 'switchAt'> {
   /** Each dispatch's schedule derives from this and from the number of dispatches since the run began. */
   seed: number;
   /** When a dispatch that is still running is stopped, in the milliseconds of `Date.now()`. */

@@ -1,0 +1,60 @@
+// The CPU engine as WebGPU's entry point: a `GPU` with one adapter.
+import { dawnInstance, installGlobals, loadDawn } from '../dawn.js';
+import { cpuControls, type RunSettings } from './controls.js';
+import { CpuDevice } from './device.js';
+import { FEATURES, grantLimits, limitsOf, RAISED_LIMITS } from './limits.js';
+import { CpuObject, type Members } from './object.js';
+
+const INFO = {
+  vendor: 'detcheck',
+  architecture: 'software',
+  device: 'cpu-engine',
+  description: 'detcheck CPU engine',
+  subgroupMinSize: 4,
+  subgroupMaxSize: 128,
+  isFallbackAdapter: true,
+};
+
+/** Needs no GPU and no driver. Also defines `GPUBufferUsage` and the other WebGPU globals. */
+export function createCpuGpu(settings: Partial<RunSettings> = {}): GPU {
+  installGlobals();
+  joinInterfaces();
+  const validating = dawnInstance(['backend=null']);
+  const gpu: Members<GPU> = {
+    wgslLanguageFeatures: new Set(validating.wgslLanguageFeatures),
+    getPreferredCanvasFormat: () => validating.getPreferredCanvasFormat(),
+    requestAdapter: async () => adapterOver((await validating.requestAdapter()) as GPUAdapter, settings),
+  };
+  return gpu as GPU;
+}
+
+/** Libraries tell resources apart with `instanceof GPUBuffer` and its like. */
+function joinInterfaces(): void {
+  for (const [name, type] of Object.entries(loadDawn().globals)) {
+    const isInstance = (value: unknown): boolean =>
+      value instanceof CpuObject || value instanceof CpuDevice
+        ? value.constructor.name.replace('Cpu', 'GPU') === name
+        : Function.prototype[Symbol.hasInstance].call(type, value);
+    Object.defineProperty(type, Symbol.hasInstance, { value: isInstance, configurable: true });
+  }
+}
+
+function adapterOver(validating: GPUAdapter, settings: Partial<RunSettings>): Members<GPUAdapter> {
+  const defaults = limitsOf(validating.limits);
+  const limits = { ...defaults, ...RAISED_LIMITS };
+  return {
+    features: new Set(FEATURES),
+    limits,
+    info: INFO,
+    async requestDevice(descriptor: GPUDeviceDescriptor = {}): Promise<GPUDevice> {
+      const requiredFeatures = [...(descriptor.requiredFeatures ?? [])];
+      const missing = requiredFeatures.find((feature) => !FEATURES.includes(feature));
+      if (missing) throw new TypeError(`The CPU engine does not offer the feature "${missing}".`);
+      const granted = grantLimits(defaults, limits, descriptor.requiredLimits ?? {});
+      const twin = await validating.requestDevice({ requiredFeatures });
+      const device = new CpuDevice(twin, granted, INFO, descriptor) as unknown as GPUDevice;
+      cpuControls(device)?.beginRun({ seed: 0, ...settings });
+      return device;
+    },
+  };
+}

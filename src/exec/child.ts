@@ -1,0 +1,136 @@
+// Running the user's command once: no shell, a time limit, the end of its output, and no process left behind.
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import spawn from 'cross-spawn';
+import { InputError, messageOf, RunError } from '../base/errors.js';
+
+export interface ChildRequest {
+  /** The program and its arguments. */
+  command: readonly string[];
+  cwd?: string;
+  /** Added to this process's environment. */
+  env?: Record<string, string>;
+  timeoutSeconds: number;
+  onStdout?(chunk: Buffer): void;
+  /** Kills the program. The run then fails. */
+  signal?: AbortSignal;
+}
+
+export interface ChildResult {
+  /** What went wrong, such as "exited with code 3". Undefined if the program succeeded. */
+  failure?: string;
+  /** The last lines of standard output and error together. */
+  tail: string;
+}
+
+const TAIL_BYTES = 4000;
+const TAIL_LINES = 20;
+/** How long the pipes may stay open after the program has ended, held by a process that it started. */
+const LINGER_MS = 1000;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const HAS_PROCESS_GROUPS = process.platform !== 'win32';
+
+const running = new Set<ChildProcess>();
+let interruptedBy: string | undefined;
+
+/** Throws only if the program cannot be started, or detcheck is interrupted. */
+export async function runChild({
+  command,
+  cwd,
+  env,
+  timeoutSeconds,
+  onStdout,
+  signal,
+}: ChildRequest): Promise<ChildResult> {
+  checkNotInterrupted();
+  const child = spawn(command[0], command.slice(1), {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: HAS_PROCESS_GROUPS,
+  });
+  let output = Buffer.alloc(0);
+  const keepEnd = (chunk: Buffer): void => {
+    output = Buffer.concat([output, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+  };
+  child.stderr?.on('data', keepEnd);
+  child.stdout?.on('data', keepEnd);
+  if (onStdout) child.stdout?.on('data', onStdout);
+
+  let failure: string | undefined;
+  const stop = (why: string) => (): void => {
+    failure ??= why;
+    killGroup(child);
+  };
+  const cancel = stop('was stopped');
+  const timer = setTimeout(
+    stop(`ran past the time limit of ${timeoutSeconds} s`),
+    Math.min(timeoutSeconds * 1000, 2 ** 31 - 1),
+  );
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  signal?.addEventListener('abort', cancel);
+  watch(child);
+  try {
+    const [code, killedBy] = await once(child, 'exit');
+    clearTimeout(timer);
+    if (code !== 0) failure ??= killedBy ? `was killed by ${killedBy}` : `exited with code ${code}`;
+    await Promise.race([closed, sleep(LINGER_MS, undefined, { ref: false })]);
+  } catch (error) {
+    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new InputError(`Cannot start "${command[0]}": ${missing ? 'there is no such program' : messageOf(error)}.`);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', cancel);
+    release(child);
+  }
+  checkNotInterrupted();
+  return { failure, tail: output.toString().trimEnd().split(/\r?\n/).slice(-TAIL_LINES).join('\n') };
+}
+
+/** For example `programError(command, 'wrote no file', tail)`. */
+export function programError(command: readonly string[], what: string, tail: string): RunError {
+  const ending = tail ? `Its output ended with:\n${tail.replace(/^/gm, '  ')}` : 'It printed nothing.';
+  return new RunError(`"${command.join(' ')}" ${what.replace(/\.?$/, '.')} ${ending}`);
+}
+
+function killGroup(child: ChildProcess): void {
+  if (child.pid === undefined) return;
+  try {
+    process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+function killAll(): void {
+  running.forEach(killGroup);
+}
+
+/** The terminal's signals do not reach a process group of its own, so they are passed on. */
+function interrupt(signal: string): void {
+  interruptedBy = signal;
+  killAll();
+}
+
+function checkNotInterrupted(): void {
+  if (interruptedBy) throw new RunError(`Interrupted by ${interruptedBy}.`);
+}
+
+function watch(child: ChildProcess): void {
+  if (running.size === 0) listen('on');
+  running.add(child);
+}
+
+function release(child: ChildProcess): void {
+  killGroup(child);
+  child.stdout?.destroy();
+  child.stderr?.destroy();
+  running.delete(child);
+  if (running.size === 0) listen('off');
+}
+
+function listen(method: 'on' | 'off'): void {
+  for (const signal of SIGNALS) process[method](signal, interrupt);
+  process[method]('exit', killAll);
+}
