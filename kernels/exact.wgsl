@@ -3,21 +3,23 @@
 //
 // A value adds less than 2^16 to any bin and a workgroup takes at most 2^15 values, so a bin never overflows.
 
-// The bytes above the last bin take carries.
-const reduce_BINS = reduce_DIGITS - 6u;
 // The digits, then the flags for infinities.
 const reduce_RECORD = reduce_DIGITS + 1u;
 
 // Two records for each term: the running total, then the last finished one, which the host reads.
 @group(0) @binding(102) var<storage, read_write> reduce_totals: array<atomic<i32>>;
 
-// Each bin has several copies, so that neighbouring invocations seldom meet at one address.
-var<workgroup> reduce_bins: array<atomic<i32>, reduce_TERMS * reduce_BINS * reduce_COPIES>;
+// A row for each bin, with several columns for each term, so that neighbouring invocations use different banks.
+var<workgroup> reduce_bins: array<atomic<i32>, reduce_BINS * reduce_COLUMNS>;
 var<workgroup> reduce_flags: array<atomic<i32>, reduce_TERMS>;
 var<workgroup> reduce_record: array<i32, reduce_RECORD>;
 
+fn reduce_place(term: u32, bin: u32, copy: u32) -> u32 {
+  return bin * reduce_COLUMNS + (term * reduce_COPIES + copy % reduce_COPIES);
+}
+
 fn reduce_deposit(term: u32, bin: u32, amount: i32) {
-  atomicAdd(&reduce_bins[(term * reduce_BINS + bin) * reduce_COPIES + reduce_lane % reduce_COPIES], amount);
+  atomicAdd(&reduce_bins[reduce_place(term, bin, reduce_lane)], amount);
 }
 
 fn reduce_add(term: u32, bits: u32) {
@@ -52,14 +54,13 @@ fn reduce_add_product(a_bits: u32, b_bits: u32) {
   reduce_deposit(0u, shift / 8u + 6u, i32(high >> 16u) * sign);
 }
 
-// Leaves the total of a bin's copies in the first of them.
-fn reduce_fold_copies(bin: u32) {
+// Leaves the total of a bin's copies in one of them. Each bin starts at another copy, and so in another bank.
+fn reduce_fold_copies(term: u32, bin: u32) {
   var total = 0i;
   for (var copy = 0u; copy < reduce_COPIES; copy++) {
-    // Starting at different copies spreads the lanes over the memory banks.
-    total += atomicLoad(&reduce_bins[bin * reduce_COPIES + (bin + copy) % reduce_COPIES]);
+    total += atomicLoad(&reduce_bins[reduce_place(term, bin, bin + copy)]);
   }
-  atomicStore(&reduce_bins[bin * reduce_COPIES], total);
+  atomicStore(&reduce_bins[reduce_place(term, bin, bin)], total);
 }
 
 // The bytes of four bins that have the weight of one digit. At 10 bits, 2^21 workgroups can add theirs.
@@ -68,7 +69,7 @@ fn reduce_digit(term: u32, digit: u32) -> i32 {
   for (var byte = 0u; byte < 4u; byte++) {
     let bin = digit - byte;
     if bin < reduce_BINS {
-      let shifted = atomicLoad(&reduce_bins[(term * reduce_BINS + bin) * reduce_COPIES]) >> (8u * byte);
+      let shifted = atomicLoad(&reduce_bins[reduce_place(term, bin, bin)]) >> (8u * byte);
       amount += select(shifted & 0xff, shifted, byte == 3u);
     }
   }
@@ -78,16 +79,17 @@ fn reduce_digit(term: u32, digit: u32) -> i32 {
 fn reduce_publish_sums(lane: u32, group: u32) {
   workgroupBarrier();
   if reduce_COPIES > 1u {
-    for (var bin = lane; bin < reduce_TERMS * reduce_BINS; bin += reduce_SIZE) {
-      reduce_fold_copies(bin);
+    for (var at = lane; at < reduce_TERMS * reduce_BINS; at += reduce_SIZE) {
+      reduce_fold_copies(at % reduce_TERMS, at / reduce_TERMS);
     }
     workgroupBarrier();
   }
   for (var at = lane; at < reduce_TERMS * reduce_DIGITS; at += reduce_SIZE) {
-    let term = at / reduce_DIGITS;
-    let amount = reduce_digit(term, at % reduce_DIGITS);
+    let term = at % reduce_TERMS;
+    let digit = at / reduce_TERMS;
+    let amount = reduce_digit(term, digit);
     if amount != 0 {
-      atomicAdd(&reduce_totals[term * 2u * reduce_RECORD + at % reduce_DIGITS], amount);
+      atomicAdd(&reduce_totals[term * 2u * reduce_RECORD + digit], amount);
     }
   }
   for (var term = lane; term < reduce_TERMS; term += reduce_SIZE) {

@@ -32,7 +32,7 @@ export function isBuffer(value: object): value is GPUBuffer {
 
 export function checkInteger(name: string, value: number, min: number, max: number): number {
   if (Number.isInteger(value) && value >= min && value <= max) return value;
-  throw new InputError(`A reduction's ${name} must be a whole number from ${min} to ${max}, not ${value}.`);
+  throw new InputError(`\`${name}\` must be a whole number from ${min} to ${max}, not ${value}.`);
 }
 
 export function checkStorage(buffer: GPUBuffer): void {

@@ -8,3 +8,8 @@ export const RESULT_BINDING = 100;
 export const CHUNK_BINDING = 101;
 export const SUMS_BINDING = 102;
 export const PEAK_BINDING = 103;
+
+/** The bits of the nearest f32, as a WGSL literal. */
+export function bitsLiteral(value: number): string {
+  return `0x${new Uint32Array(Float32Array.of(value).buffer)[0].toString(16)}u`;
+}

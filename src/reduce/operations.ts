@@ -26,8 +26,8 @@ export const OPERATIONS: Record<Operation, OperationSpec> = {
   sumMax: { take: 'reduce_add(0u, a); reduce_keep(b);', sum: 'values', peak: MAX },
 };
 
-/** An exact accumulator's length in bytes, and the power of two that it counts. */
+/** The bins that an exact term can reach, the bytes that a total needs, and the power of two that both count. */
 export const EXACT_FORMATS = {
-  values: { digits: 40, unitExponent: F32_UNIT_EXPONENT },
-  products: { digits: 76, unitExponent: 2 * F32_UNIT_EXPONENT },
+  values: { bins: 34, digits: 40, unitExponent: F32_UNIT_EXPONENT },
+  products: { bins: 70, digits: 76, unitExponent: 2 * F32_UNIT_EXPONENT },
 } as const;

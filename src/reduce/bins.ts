@@ -1,0 +1,55 @@
+// How an exact reduction keeps the invocations of a workgroup from meeting at one bin.
+
+/** The workgroup memory that every device has, less a margin for the kernels' other variables. */
+const BIN_BYTES = 16384 - 1024;
+/** GPUs serve this many banks of workgroup memory at once, one invocation each. */
+const BANKS = 32;
+/** Longer shuffles cost more instructions than they save in waiting. */
+const MAX_SHUFFLE = 8;
+/** For a small input, clearing and folding more copies would cost more than it saves. */
+const SMALL_COPIES = 4;
+
+export interface BinLayout {
+  /** Of each term's bins. */
+  copies: number;
+  /** Words in a row, which holds one bin of every term and copy. */
+  columns: number;
+  /** Invocations that share a copy add up to this many terms in different orders. */
+  shuffle: number;
+}
+
+function floorPowerOfTwo(value: number): number {
+  return 2 ** Math.floor(Math.log2(value));
+}
+
+export function layOutBins(terms: number, bins: number, small: boolean): BinLayout {
+  const room = Math.floor(BIN_BYTES / 4 / bins);
+  const copies = floorPowerOfTwo(Math.min(room / terms, small ? SMALL_COPIES : BANKS));
+  if (small) return { copies, columns: terms * copies, shuffle: 1 };
+  const columns = Math.min(Math.ceil((terms * copies) / BANKS) * BANKS, room);
+  return { copies, columns, shuffle: Math.min(BANKS / copies, MAX_SHUFFLE) };
+}
+
+/**
+ * WGSL that adds each element of `values` to its term. It is written out, and shuffles by swapping, because indexing at
+ * run time would move the values out of registers.
+ */
+export function addTerms(terms: number, { copies, shuffle }: Omit<BinLayout, 'columns'>): string[] {
+  const lines = shuffle > 1 ? [`let turn = reduce_lane / ${copies}u;`] : [];
+  for (let first = 0, size = 0; first < terms; first += size) {
+    size = floorPowerOfTwo(Math.min(shuffle, terms - first));
+    let names = Array.from({ length: size }, (_, index) => `bitcast<u32>(values[${first + index}])`);
+    for (let bit = 1; bit < size; bit *= 2) {
+      const before = names;
+      names = before.map((_, index) => `swapped_${bit}_${first + index}`);
+      lines.push(
+        ...names.map(
+          (name, index) => `let ${name} = select(${before[index]}, ${before[index ^ bit]}, (turn & ${bit}u) != 0u);`,
+        ),
+      );
+    }
+    const termOf = (index: number): string => (size > 1 ? `${first}u + (${index}u ^ (turn % ${size}u))` : `${first}u`);
+    lines.push(...names.map((name, index) => `reduce_add(${termOf(index)}, ${name});`));
+  }
+  return lines;
+}
