@@ -3,7 +3,7 @@ import { RunError } from '../base/errors.js';
 import type { Binding, Size3 } from '../base/launch.js';
 import type { Span } from '../base/source.js';
 import type { Program } from '../wgsl/tree.js';
-import type { Hooks } from './hooks.js';
+import type { BoundsViolation, Hooks } from './hooks.js';
 import type { Schedule } from './schedule.js';
 
 /**
@@ -12,11 +12,13 @@ import type { Schedule } from './schedule.js';
  */
 export type OutOfBoundsPolicy = 'clamp' | 'zero' | { poison: number };
 
+export type PolicyChooser = (site: Pick<BoundsViolation, 'span' | 'kind'>) => OutOfBoundsPolicy;
+
 export interface KernelOptions {
   /** A power of two from 4 to 128; 32 by default. The shader's own `@subgroup_size` wins. */
   subgroupSize?: number;
   /** `clamp` by default. */
-  outOfBounds?: OutOfBoundsPolicy;
+  outOfBounds?: OutOfBoundsPolicy | PolicyChooser;
   hooks?: Hooks;
   /** Spans of accesses, as hooks are given them, before and after which a `switching` schedule also switches. */
   switchAt?: readonly Span[];
