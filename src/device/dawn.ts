@@ -9,6 +9,9 @@ export type DawnToggles = Record<string, boolean>;
 
 const DEFAULT_TOGGLES: DawnToggles = { vulkan_enable_f16_on_nvidia: true, timestamp_quantization: false };
 
+/** Under `exec`, the package's `create` is detcheck's own, and keeps Dawn's under this key. */
+export const NATIVE_CREATE = Symbol.for('detcheck.nativeCreate');
+
 const require = createRequire(import.meta.url);
 
 /** Dawn frees an instance, and crashes its devices, once the object that `create` returned is collected. */
@@ -40,7 +43,8 @@ export function dawnInstance(flags: readonly string[] = [], toggles: DawnToggles
   const named = (wanted: boolean): string[] => settings.filter(([, on]) => on === wanted).map(([name]) => name);
   const all = [...flags, `enable-dawn-features=${named(true)}`, `disable-dawn-features=${named(false)}`];
   const key = JSON.stringify(all);
-  const instance = instances.get(key) ?? loadDawn().create(all);
+  const { create } = loadDawn();
+  const instance: GPU = instances.get(key) ?? (Reflect.get(create, NATIVE_CREATE) ?? create)(all);
   instances.set(key, instance);
   return instance;
 }
