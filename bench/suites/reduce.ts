@@ -70,7 +70,7 @@ async function manySumRows(rig: Rig, timeModes: TimeModes, masses: GPUBuffer): P
 async function scatterRows({ kit, largest, microseconds }: Rig, values: GPUBuffer): Promise<Row[]> {
   const count = Math.min(largest / 4, 2 ** 22);
   const rows: Row[] = [];
-  for (const cells of [2 ** 8, 2 ** 16, count]) {
+  for (const cells of [2 ** 10, 2 ** 16, count]) {
     const naive = await microseconds(scatter(kit, values, count, cells));
     const full = await microseconds(scatter(kit, values, count, cells, {}));
     const narrow = await microseconds(scatter(kit, values, count, cells, { resolution: 2 ** -30, limit: 2 }));
