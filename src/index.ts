@@ -6,6 +6,8 @@ export { compareFieldSets, compareFields, type FieldComparison } from './compare
 export type { Invariant } from './compare/invariants.js';
 export type { Tolerance, Tolerances } from './compare/tolerances.js';
 export { type AdapterDescription, type EngineChoice, type OpenOptions, openDevice } from './device/open.js';
+export { loadFields, saveFields } from './formats/fields.js';
+export { readRawDump } from './formats/raw-dump.js';
 export { fieldOf } from './numeric/elements.js';
 export type { Field, FieldLayout } from './numeric/field.js';
 export * from './reduce/index.js';
