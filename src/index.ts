@@ -1,6 +1,7 @@
 // The public API.
 export { DetcheckError, InputError, RunError, UnsupportedError } from './base/errors.js';
 export type { Launch } from './base/launch.js';
+export type { Random } from './base/random.js';
 export type { FindingKind, Verdict } from './base/verdict.js';
 export { compareFieldSets, compareFields, type FieldComparison } from './compare/fields.js';
 export type { Invariant } from './compare/invariants.js';
@@ -12,4 +13,11 @@ export { fieldOf } from './numeric/elements.js';
 export type { Field, FieldLayout } from './numeric/field.js';
 export * from './reduce/index.js';
 export { createKit, type Dispatcher, type Kit, type Recordable, readWgsl } from './scenario/kit.js';
-export { defineScenario, type Outputs, type Params, type RunContext, type Scenario } from './scenario/types.js';
+export {
+  defineScenario,
+  type HostContext,
+  type Outputs,
+  type Params,
+  type RunContext,
+  type Scenario,
+} from './scenario/types.js';
