@@ -40,3 +40,13 @@ export interface Operand<V> {
 
 /** Computes the scalars of a result of type `type`. */
 export type Formula = <V>(ops: ScalarOps<V>, args: Operand<V>[], type: Type) => V[];
+
+/** The scalar types that an operation takes. `bits` are the concrete integers. */
+export type Domain = 'any' | 'numeric' | 'signed' | 'float' | 'integer' | 'bits' | 'logical';
+
+export interface Operation {
+  domain: Domain;
+  /** See `resolve/overloads.ts` for the notation. */
+  overloads: string[];
+  formula: Formula;
+}
