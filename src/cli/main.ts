@@ -1,6 +1,7 @@
 // The `detcheck` command. Each command's file loads its heavy imports only when it runs, so help stays quick.
 import { Command, CommanderError } from 'commander';
 import { DetcheckError } from '../base/errors.js';
+import { register as compare } from './compare.js';
 import { register as doctor } from './doctor.js';
 
 const program = new Command('detcheck')
@@ -8,6 +9,7 @@ const program = new Command('detcheck')
   .exitOverride()
   .enablePositionalOptions();
 
+compare(program);
 doctor(program);
 
 try {

@@ -3,16 +3,20 @@ import { bytesOf, elementAt, numbersOf, viewOf } from '../numeric/elements.js';
 import { ELEMENT_BYTES, type ElementType, isFloat } from '../numeric/field.js';
 import { FLOAT_FORMATS, formatValue, ulpDistance } from '../numeric/floats.js';
 import { Norms } from '../numeric/norms.js';
-import { type ElementDifference, epsilonOf, type FieldComparison, patternOf } from './comparison.js';
+import {
+  type ElementDifference,
+  epsilonOf,
+  type FieldComparison,
+  GROSS_RELATIVE_ERROR,
+  patternOf,
+} from './comparison.js';
 import { isBitwise, type Norm, type Tolerance } from './tolerances.js';
 
 /** Names the element at an offset within the stretch being fed. */
-export type Locate = (offset: number) => Pick<ElementDifference, 'index' | 'label'>;
+export type Locate = (offset: number) => Pick<ElementDifference, 'index' | 'label' | 'cell'>;
 
 /** Small enough for a block's arrays to stay in the processor's cache between passes. */
 const BLOCK_ELEMENTS = 2048;
-/** Errors below this many epsilons of the largest value are not gross, however small the element. */
-const NOISE_FLOOR_EPSILONS = 64;
 
 const gaps = new Float64Array(BLOCK_ELEMENTS);
 const [actualScratch, expectedScratch] = [0, 1].map(() => ({
@@ -160,8 +164,8 @@ export class Comparator {
     const epsilon = epsilonOf(type);
     const ulpsPerDouble = Number.EPSILON / epsilon;
     const smallestNormal = floats ? FLOAT_FORMATS[type].smallestNormal : 0;
-    const grossRelative = Math.sqrt(epsilon);
-    const noiseFloor = NOISE_FLOOR_EPSILONS * epsilon * this.reference.linf;
+    const grossRelative = floats ? GROSS_RELATIVE_ERROR : 0;
+    const noiseFloor = Math.sqrt(epsilon) * this.reference.linf;
     let { maxUlps, largestActual, hashBalance } = this;
     let gross = 0;
 

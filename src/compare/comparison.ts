@@ -18,14 +18,18 @@ export type Pattern =
   | 'last-bit'
   /** The largest error leaves over half of the digits of the largest value. */
   | 'round-off'
+  /** Beyond round-off, but within a thousandth of the largest value. */
+  | 'small'
   /** A few zones are grossly wrong. */
   | 'outliers'
   | 'widespread';
 
 export interface ElementDifference {
-  /** The element's position in its field. */
+  /** The element's position in its field or array, or in a plotfile, in its box. */
   index: number;
   label: string;
+  /** In a file, the indices that the label shows. */
+  cell?: number[];
   /** Both values in full. */
   actual: string;
   expected: string;
@@ -51,7 +55,7 @@ export interface FieldComparison {
   differing: number;
   /** Elements beyond the tolerance. When a norm fails, all that differ. */
   mismatches: number;
-  /** Elements that differ in over half of their digits. */
+  /** Elements that are off by over a thousandth of their value, and by more than the field's round-off. */
   gross: number;
   nans: { actual: number; expected: number };
   /** Among the mismatches, or if there are none, among the elements that differ. */
@@ -59,6 +63,7 @@ export interface FieldComparison {
   worst: ElementDifference | null;
 }
 
+export const GROSS_RELATIVE_ERROR = 1e-3;
 const LAST_BIT_ULPS = 8;
 const JUNK_FACTOR = 1e3;
 const OUTLIER_SHARE = 0.02;
@@ -79,6 +84,7 @@ export function patternOf(
   if (seen.sameValues) return 'permuted';
   if (isFloat(type) && figures.maxUlps <= LAST_BIT_ULPS) return 'last-bit';
   if (figures.relative.linf <= Math.sqrt(epsilonOf(type))) return 'round-off';
+  if (figures.gross === 0 || (isFloat(type) && figures.relative.linf <= GROSS_RELATIVE_ERROR)) return 'small';
   if (largest.expected > 0 && largest.actual > JUNK_FACTOR * largest.expected) return 'junk';
   if (largest.actual === 0) return 'zeros';
   return figures.gross <= Math.max(3, OUTLIER_SHARE * figures.count) && 2 * figures.gross < figures.count

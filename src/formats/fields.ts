@@ -92,16 +92,16 @@ function plotfileFields(path: string): Field[] {
     );
   const [{ domain, sets }] = levels;
   return withReaders((reader) =>
-    sets.flatMap(({ names, nodal, fabs }) => {
+    sets.flatMap(({ names, nodal, type, fabs }) => {
       const whole = { lo: domain.lo, hi: domain.hi.map((index, axis) => index + nodal[axis]) };
       const boxes = fabs.map(({ box }) => box);
       const enoughCells = volume(whole) <= boxes.reduce((cells, box) => cells + volume(box), 0);
-      const cover = enoughCells && overlapsOf([whole], boxes);
-      if (!cover || !cover.covered) throw new InputError(`The boxes of ${path} do not cover its domain.`);
+      const cover = enoughCells ? overlapsOf([whole], boxes) : undefined;
+      if (!cover?.covered) throw new InputError(`The boxes of ${path} do not cover its domain.`);
       if (8 * volume(whole) > MAX_LOADED_BYTES)
         throw new UnsupportedError(`${path} is over the limit of 2 GiB for a loaded field.`);
       return names.map((name, variable) => {
-        const values = new (fabs[0].format.type === 'f32' ? Float32Array : Float64Array)(volume(whole));
+        const values = new (type === 'f32' ? Float32Array : Float64Array)(volume(whole));
         for (const { region, other } of cover.overlaps[0]) reader.copy(fabs[other], variable, region, values, whole);
         return fieldOf(name, values, { shape: shapeOf(whole).slice(0, dimensions) });
       });

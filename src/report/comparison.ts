@@ -57,11 +57,12 @@ export function describePattern(comparison: FieldComparison): string {
     case 'last-bit':
       return `last-bit noise in ${zones(differing)}, ${maxUlps === 0 ? 'under 1 ULP' : `at most ${counted(maxUlps, 'ULP')}`}`;
     case 'round-off':
-      return `differences of round-off size in ${zones(differing)}, at most ${formatFigure(relative.linf)} of the largest value`;
+    case 'small':
+      return `${pattern === 'small' ? 'small differences, beyond round-off,' : 'differences of round-off size'} in ${zones(differing)}, at most ${formatFigure(relative.linf)} of the largest value`;
     case 'outliers':
-      return `${zones(gross)} grossly wrong, and the rest ${differing > gross ? 'within round-off' : 'identical'}`;
+      return `${zones(gross)} grossly wrong, and the rest ${differing > gross ? 'close' : 'identical'}`;
     case 'widespread':
-      return `${zones(gross)} wrong beyond round-off`;
+      return `${zones(gross)} grossly wrong`;
     default:
       return unreachable(pattern);
   }

@@ -61,13 +61,13 @@ export function* slabsOf(region: Box, stored: readonly Box[], maxSpan: number): 
     yield* slabsOf(half, stored, maxSpan);
 }
 
-function meets(a: Box, b: Box): boolean {
+export function meets(a: Box, b: Box): boolean {
   for (let axis = 0; axis < 3; axis++) if (a.lo[axis] > b.hi[axis] || b.lo[axis] > a.hi[axis]) return false;
   return true;
 }
 
 /** Splits `box` into the part that lies in `other`, which it must meet, and the rest. */
-function carve(box: Box, other: Box): { inside: Box; outside: Box[] } {
+export function carve(box: Box, other: Box): { inside: Box; outside: Box[] } {
   const outside: Box[] = [];
   let inside = box;
   for (const axis of [2, 1, 0]) {

@@ -28,6 +28,7 @@ export interface Patches {
   names: string[];
   /** For each axis, 1 if the values lie on nodes. */
   nodal: number[];
+  type: RealFormat['type'];
   fabs: Fab[];
 }
 
@@ -189,7 +190,10 @@ function readPatches(prefix: string, names: string[], dimensions: number, boxCou
       }
     });
   }
-  return { names, nodal, fabs };
+  const type = fabs[0]?.format.type ?? 'f64';
+  if (fabs.some((fab) => fab.format.type !== type))
+    throw new UnsupportedError(`The boxes of ${prefix}_H mix single and double precision.`);
+  return { names, nodal, type, fabs };
 }
 
 /** In version 1 a line of text heads each box's values. */
