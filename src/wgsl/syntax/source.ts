@@ -1,0 +1,21 @@
+// A shader's text, and the errors that point into it.
+import { InputError, UnsupportedError } from '../../base/errors.js';
+import { type Span, siteOf } from '../../base/source.js';
+
+export interface Source {
+  file: string;
+  code: string;
+}
+
+function placeOf({ file, code }: Source, span: Span): string {
+  const { line, column } = siteOf(file, code, span);
+  return `${file}:${line}:${column}`;
+}
+
+export function invalid(source: Source, span: Span, message: string): InputError {
+  return new InputError(`${placeOf(source, span)}: ${message}`);
+}
+
+export function unsupported(source: Source, span: Span, what: string): UnsupportedError {
+  return new UnsupportedError(`${placeOf(source, span)}: detcheck does not support ${what}.`);
+}
