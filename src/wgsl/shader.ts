@@ -3,11 +3,18 @@
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import { Context } from './resolve/context.js';
-import { type Constants, checkOverrideKeys, resolveDeclaration } from './resolve/declarations.js';
+import { type Constants, overrideId, resolveDeclaration } from './resolve/declarations.js';
 import { resolveAttribute, resolveCount } from './resolve/expressions.js';
 import { enumerant } from './resolve/type-names.js';
 import { parseModule } from './syntax/module.js';
-import { attributeOf, type FieldNode, type FunctionNode, type ModuleNode, type StructNode } from './syntax/nodes.js';
+import {
+  attributeOf,
+  type FieldNode,
+  type FunctionNode,
+  type ModuleNode,
+  type StructNode,
+  type ValueNode,
+} from './syntax/nodes.js';
 import { type Source, unsupported } from './syntax/source.js';
 import {
   type BoundVariable,
@@ -38,6 +45,37 @@ export function computeEntryPoints(shader: Shader): string[] {
   return [...shader.declarations.values()]
     .filter((node) => node.kind === 'fn' && attributeOf(node, 'compute'))
     .map((node) => node.identifier.name);
+}
+
+function contextFor(shader: Shader, constants: Constants): Context {
+  return new Context(shader, (context, declaration) => resolveDeclaration(context, declaration, constants));
+}
+
+/** `required` means that it has no default. */
+export function overridesOf(shader: Shader): { name: string; id?: number; required: boolean }[] {
+  const context = contextFor(shader, {});
+  return [...shader.declarations.values()].flatMap((node) =>
+    node.kind === 'override'
+      ? [{ name: node.identifier.name, id: overrideId(context, node), required: !node.initializer }]
+      : [],
+  );
+}
+
+/** The variables that the host supplies, whether or not an entry point uses them. */
+export function bindingNames(shader: Shader): string[] {
+  return [...shader.declarations.values()]
+    .filter((node) => node.kind === 'var' && (attributeOf(node, 'binding') || isImmediate(node)))
+    .map((node) => node.identifier.name);
+}
+
+function isImmediate({ template }: ValueNode): boolean {
+  return template?.[0]?.kind === 'name' && template[0].name === 'immediate';
+}
+
+function checkOverrideKeys(shader: Shader, constants: Constants): void {
+  const keys = overridesOf(shader).map(({ name, id }) => String(id ?? name));
+  const stray = Object.keys(constants).find((key) => !keys.includes(key));
+  if (stray !== undefined) throw new InputError(`${shader.file}: ${unknownName('override', stray, keys)}`);
 }
 
 /** The entry point of that name, or else the only one. */
@@ -77,8 +115,8 @@ export function specialize(shader: Shader, entryPointName: string | undefined, c
   const extension = shader.extensions.find(({ name }) => !EXTENSIONS.has(name));
   if (extension) throw unsupported(shader, extension.span, `the extension "${extension.name}"`);
   const node = entryPointNode(shader, entryPointName);
-  const context = new Context(shader, (self, declaration) => resolveDeclaration(self, declaration, constants));
-  checkOverrideKeys(context, constants);
+  const context = contextFor(shader, constants);
+  checkOverrideKeys(shader, constants);
   const sizes = attributeOf(node, 'workgroup_size')?.args ?? [];
   if (sizes.length === 0) throw context.invalid(node.identifier.span, 'This entry point needs a @workgroup_size.');
   const [x, y = 1, z = 1] = sizes.map((size) => resolveCount(context, size, 1));

@@ -1,6 +1,4 @@
 // Resolves module-scope declarations, and gives overrides their values.
-import { InputError } from '../../base/errors.js';
-import { unknownName } from '../../base/suggest.js';
 import { attributeOf, type DeclarationNode, type FunctionNode, type ValueNode } from '../syntax/nodes.js';
 import type { Expression, FunctionDeclaration, NamedValue, Variable } from '../tree.js';
 import { BOOL, isInteger, VOID } from '../types.js';
@@ -46,13 +44,13 @@ function resolveFunction(context: Context, node: FunctionNode): FunctionDeclarat
   return { kind: 'function', ...node.identifier, id: context.nextId(), parameters, returnType, body };
 }
 
-function overrideKey(context: Context, node: ValueNode): string {
-  return String(resolveAttribute(context, attributeOf(node, 'id'), 0) ?? node.identifier.name);
+export function overrideId(context: Context, node: ValueNode): number | undefined {
+  return resolveAttribute(context, attributeOf(node, 'id'), 0);
 }
 
 function resolveOverride(context: Context, node: ValueNode, constants: Constants): Constant {
   const { name, span } = node.identifier;
-  const key = overrideKey(context, node);
+  const key = String(overrideId(context, node) ?? name);
   const isGiven = Object.hasOwn(constants, key);
   // A default that is not needed may depend on overrides that have no value.
   const { type, initializer } = resolveInitializer(
@@ -68,15 +66,6 @@ function resolveOverride(context: Context, node: ValueNode, constants: Constants
   if (type === BOOL) return constant(type, [given ? 1 : 0], span);
   // Adding zero turns the -0 that truncation can give into 0.
   return constant(type, [represent(context, isInteger(type) ? Math.trunc(given) + 0 : given, type, span)], span);
-}
-
-export function checkOverrideKeys(context: Context, constants: Constants): void {
-  const { declarations, file } = context.shader;
-  const keys = [...declarations.values()].flatMap((node) =>
-    node.kind === 'override' ? [overrideKey(context, node)] : [],
-  );
-  const stray = Object.keys(constants).find((key) => !keys.includes(key));
-  if (stray !== undefined) throw new InputError(`${file}: ${unknownName('override', stray, keys)}`);
 }
 
 export function resolveDeclaration(context: Context, node: DeclarationNode, constants: Constants): Meaning {
