@@ -7,6 +7,7 @@ import { dropUnusedSets } from './emit/liveness.js';
 import { writeKernel } from './emit/sweeps.js';
 import { dropIdleSwitches } from './emit/switches.js';
 import { lowerProgram } from './lower/program.js';
+import { VariedScalarCode } from './lower/varied.js';
 import { Choices } from './run/choices.js';
 import { Clock } from './run/clock.js';
 import { Dispatcher } from './run/dispatch.js';
@@ -51,14 +52,18 @@ export function compileKernel(program: Program, options: KernelOptions = {}): Ke
   const code: GeneratedCode = instantiate(environment, [...builder.imports.keys()], options.hooks?.host);
   const plan = { program, invocations, subgroupSize, layout, pauses };
   const dispatcher = new Dispatcher(plan, environment, code, choices, clock);
+  const varied = context.ops instanceof VariedScalarCode ? context.ops : undefined;
 
   return {
     program,
+    floatSites: varied?.sites,
     orderMatters: pauses.some((pause) => pause?.kind === 'switch' && pause.atomic !== undefined),
     run(dispatch) {
       try {
         resources.bind(dispatch);
-        return dispatcher.run(dispatch);
+        const trueCounts = varied?.prepare(dispatch.variation);
+        const result = dispatcher.run(dispatch);
+        return trueCounts ? { ...result, trueCounts } : result;
       } finally {
         resources.release();
       }

@@ -5,6 +5,7 @@ import type { Span } from '../base/source.js';
 import type { Program } from '../wgsl/tree.js';
 import type { BoundsViolation, Hooks } from './hooks.js';
 import type { Schedule } from './schedule.js';
+import type { FloatSites, Variation } from './variation.js';
 
 /**
  * `clamp` sends loads and stores to the last element, as Dawn does. Under the others stores are dropped, and each scalar
@@ -22,6 +23,8 @@ export interface KernelOptions {
   hooks?: Hooks;
   /** Spans of accesses, as hooks are given them, before and after which a `switching` schedule also switches. */
   switchAt?: readonly Span[];
+  /** Lets each dispatch vary the float arithmetic, and counts the outcomes of float comparisons. */
+  variable?: boolean;
 }
 
 export interface Dispatch {
@@ -37,6 +40,8 @@ export interface Dispatch {
   only?: ArrayLike<number>;
   /** A `Date.now()` time, after which the dispatch ends in a `DeadlineError`. */
   deadline?: number;
+  /** For a `variable` kernel. Passing the same object again is fastest. */
+  variation?: Variation;
 }
 
 /** A loop that went round with no change of state, so that only another invocation could end it. */
@@ -56,12 +61,15 @@ export interface DispatchResult {
   waits: readonly Wait[];
   /** Invocations plus loop rounds: a measure of cost that does not depend on the clock. */
   work: number;
+  /** For a `variable` kernel: how often each of its float comparisons held. The next run overwrites it. */
+  trueCounts?: Float64Array;
 }
 
 export interface Kernel {
   program: Program;
   /** False if no atomic's order can matter: then all schedules give one result, unless the kernel has a race. */
   orderMatters: boolean;
+  floatSites?: FloatSites;
   /** Not re-entrant. A kernel stays usable after a run has thrown. */
   run(dispatch: Dispatch): DispatchResult;
 }

@@ -4,11 +4,11 @@ import type { Code } from '../hooks.js';
 import { type Pause, type Register, type RegisterKind, registersIn, type Step, type StepOf } from '../steps.js';
 
 /** After inlining. */
-const MAX_STEPS = 1_000_000;
+const MAX_PARTS = 1_000_000;
 const MAX_NESTING = 500;
 
 export class Builder {
-  /** Registers and labels are numbered from one counter, so a number tells what was made before what. */
+  /** Steps, registers and labels are numbered from one counter, so a number tells what was made before what. */
   count = 0;
   /** The code of each derived register. One comes after those that it uses. */
   readonly derived = new Map<Register, Code>();
@@ -21,7 +21,6 @@ export class Builder {
   peakOwnBytes = 0;
 
   private steps: Step[] = [];
-  private stepCount = 0;
   private nesting = 0;
   private readonly derivedByCode = new Map<Code, Register>();
   private readonly exited = new Set<number>();
@@ -32,7 +31,7 @@ export class Builder {
   }
 
   add(step: Step): void {
-    if (++this.stepCount > MAX_STEPS) this.refuse(`has more than ${MAX_STEPS} scalar operations`);
+    this.nextNumber();
     this.steps.push(step);
   }
 
@@ -49,7 +48,7 @@ export class Builder {
   }
 
   register(kind: RegisterKind): Register {
-    return `_${kind}${this.count++}`;
+    return `_${kind}${this.nextNumber()}`;
   }
 
   set(target: Register, code: Code, poll?: StepOf<'set'>['poll']): void {
@@ -75,7 +74,7 @@ export class Builder {
   derive(level: 'u' | 'l', code: Code): Register {
     let register = this.derivedByCode.get(code);
     if (!register) {
-      register = `_${level}${this.count++}`;
+      register = `_${level}${this.nextNumber()}`;
       this.derivedByCode.set(code, register);
       this.derived.set(register, code);
     }
@@ -101,7 +100,7 @@ export class Builder {
 
   /** Runs `build` with a label that `exit` can jump to the end of. */
   block(build: (label: number) => void): void {
-    const label = this.count++;
+    const label = this.nextNumber();
     const body = this.collect(() => build(label));
     if (this.exited.has(label)) this.add({ kind: 'block', label, body });
     else for (const step of body) this.steps.push(step);
@@ -133,6 +132,11 @@ export class Builder {
     this.ownBytes += Math.ceil(bytes / 4) * 4;
     this.peakOwnBytes = Math.max(this.peakOwnBytes, this.ownBytes);
     return start;
+  }
+
+  private nextNumber(): number {
+    if (this.count === MAX_PARTS) this.refuse(`has more than ${MAX_PARTS} steps and values`);
+    return this.count++;
   }
 
   private refuse(problem: string): never {

@@ -1,6 +1,5 @@
 // Lowers expressions to steps, and gives their values.
 import { unreachable } from '../../base/errors.js';
-import { expandOperation } from '../../wgsl/operations/expand.js';
 import { type Expression, type ExpressionOf, memoryOf } from '../../wgsl/tree.js';
 import { type ArrayType, type ScalarType, scalarSlots } from '../../wgsl/types.js';
 import { allocate, constantPlace, isScalars, load, store } from './access.js';
@@ -66,7 +65,7 @@ export function evaluate(
     case 'operation': {
       if (holdsArray(type)) return construct(context, expression);
       const args = expression.args.map((arg) => ({ type: arg.type, scalars: scalarsOf(context, arg) }));
-      return expandOperation(ops, expression.name, args, type);
+      return ops.expand(expression.name, args, type, span);
     }
     case 'logical': {
       const code = builder.read('b', scalarOf(context, expression.left).code);

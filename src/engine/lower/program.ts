@@ -11,6 +11,7 @@ import type { Context, Value } from './context.js';
 import { inMemory, STATE } from './places.js';
 import { type Scalar, ScalarCode } from './scalars.js';
 import { declareVariable, inlineCall, lowerEntryPoint } from './statements.js';
+import { VariedScalarCode } from './varied.js';
 
 export interface Lowered {
   context: Context;
@@ -38,7 +39,7 @@ export function lowerProgram(program: Program, options: KernelOptions, subgroupS
   const context: Context = {
     program,
     builder,
-    ops: new ScalarCode(builder),
+    ops: options.variable ? new VariedScalarCode(builder, program.code) : new ScalarCode(builder),
     hooks: options.hooks ?? {},
     policyAt: typeof outOfBounds === 'function' ? outOfBounds : () => outOfBounds,
     switchAt: options.switchAt ?? [],

@@ -1,6 +1,8 @@
 // The scalar algebra as JavaScript text, written so that V8 keeps integers in 32 bits and floats unboxed.
 import { f16round } from '@petamoriken/float16';
-import type { Primitive, ScalarOps } from '../../wgsl/operations/algebra.js';
+import type { Span } from '../../base/source.js';
+import type { Operand, Primitive, ScalarOps } from '../../wgsl/operations/algebra.js';
+import { expandOperation } from '../../wgsl/operations/expand.js';
 import {
   COMPARISONS,
   conversionFunction,
@@ -10,7 +12,7 @@ import {
   primitiveFunction,
   UNROUNDED,
 } from '../../wgsl/operations/primitives.js';
-import { BOOL, I32, isFloat, isInteger, type ScalarType, U32 } from '../../wgsl/types.js';
+import { BOOL, I32, isFloat, isInteger, type ScalarType, type Type, U32 } from '../../wgsl/types.js';
 import type { Code } from '../hooks.js';
 import type { RegisterKind } from '../steps.js';
 import type { Builder } from './builder.js';
@@ -126,9 +128,17 @@ export function nanBitsOf(type: ScalarType, value: Scalar): Code {
 
 export class ScalarCode implements ScalarOps<Scalar> {
   protected readonly builder: Builder;
+  /** Of the operation that is being expanded. */
+  protected span: Span = { start: 0, end: 0 };
 
   constructor(builder: Builder) {
     this.builder = builder;
+  }
+
+  /** An operator, a constructor or a pure built-in. */
+  expand(name: string, args: Operand<Scalar>[], type: Type, span: Span): Scalar[] {
+    this.span = span;
+    return expandOperation(this, name, args, type);
   }
 
   literal(type: ScalarType, value: number): Scalar {
@@ -221,7 +231,7 @@ export class ScalarCode implements ScalarOps<Scalar> {
     return inline ?? `${this.builder.import(UNROUNDED[primitive as keyof typeof UNROUNDED])}(${codes})`;
   }
 
-  private rounded(type: ScalarType, code: Code): Code {
+  protected rounded(type: ScalarType, code: Code): Code {
     return `${type.scalar === 'f16' ? this.builder.import(f16round) : 'fround'}(${code})`;
   }
 

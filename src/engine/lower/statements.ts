@@ -1,6 +1,5 @@
 // Lowers statements to steps, and inlines functions.
 import { unreachable } from '../../base/errors.js';
-import { expandOperation } from '../../wgsl/operations/expand.js';
 import {
   type Assignment,
   type Block,
@@ -128,7 +127,7 @@ function lowerCondition(context: Context, condition: Expression): Code {
   return code;
 }
 
-function lowerAssignment(context: Context, { target, value, operator, components }: Assignment): void {
+function lowerAssignment(context: Context, { target, value, operator, components, span }: Assignment): void {
   const place = placeOf(context, target);
   if (!operator && !components) {
     evaluateInto(context, place, value, target.span);
@@ -139,7 +138,7 @@ function lowerAssignment(context: Context, { target, value, operator, components
   if (operator && old) {
     const type = components ? vectorOf((place.type as VectorType).element, components.length) : place.type;
     const left = { type, scalars: components?.map((component) => old[component]) ?? old };
-    scalars = expandOperation(context.ops, operator, [left, { type: value.type, scalars }], type);
+    scalars = context.ops.expand(operator, [left, { type: value.type, scalars }], type, span);
   }
   if (components) {
     const changed = scalars;

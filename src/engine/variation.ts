@@ -1,0 +1,27 @@
+// The ways in which float arithmetic may differ between correct devices, chosen for each line when a dispatch runs.
+import type { Span } from '../base/source.js';
+
+/**
+ * - `rounding`: an inexact result goes to either neighbour. The choice depends only on the seed and on the exact result's
+ *   magnitude, so cells that are mirror images stay so.
+ * - `fusion`: a product is not rounded before it is added. Without this, even `fma` rounds it.
+ * - `flush`: subnormal f32 results, and subnormal factors read from memory, become zero.
+ * - `builtins`: division, roots and transcendental functions are off by about as much as a GPU's are.
+ */
+export const FREEDOMS = ['rounding', 'fusion', 'flush', 'builtins'] as const;
+export type Freedom = (typeof FREEDOMS)[number];
+
+export interface Variation {
+  seed: number;
+  freedoms: readonly Freedom[];
+  /** The lines on which they are taken; all by default. An operation is on the line where it starts. */
+  lines?: ReadonlySet<number>;
+}
+
+/** The float operations of a kernel that was compiled with `variable`. */
+export interface FloatSites {
+  /** For each line with operations that may vary, the last of them. */
+  lines: Map<number, Span>;
+  /** Operations that compare floats, in the order of `DispatchResult.trueCounts`. */
+  comparisons: Span[];
+}
