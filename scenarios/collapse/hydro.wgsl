@@ -18,6 +18,11 @@ fn addScaled(a: Gas, scale: f32, b: Gas) -> Gas {
   return Gas(a.density + scale * b.density, a.flow + scale * b.flow);
 }
 
+fn floored(primitive: Gas) -> Gas {
+  let density = max(primitive.density, DENSITY_FLOOR);
+  return Gas(density, vec4f(primitive.flow.xyz, max(primitive.flow.w, PRESSURE_FLOOR_PER_DENSITY * density)));
+}
+
 // Evrard's cloud at rest, with Castro's internal energy of 0.05 G M / r. OFFSET moves it off the centre.
 @compute @workgroup_size(8, 8)
 fn initialise(@builtin(global_invocation_id) id: vec3u) {
@@ -57,9 +62,9 @@ fn predict(@builtin(global_invocation_id) id: vec3u) {
   let cell = vec3i(id);
   let index = cellIndex(cell);
   var gas = unpack(primitives[index]);
-  var dx = slope(cell, gas, X);
-  var dy = slope(cell, gas, Y);
-  var dz = slope(cell, gas, Z);
+  let dx = slope(cell, gas, X);
+  let dy = slope(cell, gas, Y);
+  let dz = slope(cell, gas, Z);
 
   let u = gas.flow.xyz;
   let divergence = dx.flow.x + dy.flow.y + dz.flow.z;
@@ -69,16 +74,10 @@ fn predict(@builtin(global_invocation_id) id: vec3u) {
     u.x * dx.flow + u.y * dy.flow + u.z * dz.flow + forces);
   let ahead = addScaled(gas, -0.5 * clock.dt / DX, change);
 
-  // Where a face would get no density or pressure, the cell stays flat.
+  // Where a face would get no density or pressure, the cell keeps its present values.
   let steepestDensity = max(abs(dx.density), max(abs(dy.density), abs(dz.density)));
   let steepestPressure = max(abs(dx.flow.w), max(abs(dy.flow.w), abs(dz.flow.w)));
-  if (ahead.density > 0.5 * steepestDensity && ahead.flow.w > 0.5 * steepestPressure) {
-    gas = ahead;
-  } else {
-    dx = Gas();
-    dy = Gas();
-    dz = Gas();
-  }
+  if (ahead.density > 0.5 * steepestDensity && ahead.flow.w > 0.5 * steepestPressure) { gas = ahead; }
   gas.flow += vec4f(0.5 * clock.dt * cellGravity(cell), 0);
   profiles[index][0] = pack(gas);
   profiles[index][1] = pack(dx);
@@ -114,7 +113,7 @@ fn hllFlux(left: Gas, right: Gas, normal: vec3f) -> Gas {
 
 fn faceValue(cell: vec3i, axis: vec3i, side: f32) -> Gas {
   let index = cellIndex(cell);
-  return addScaled(unpack(profiles[index][0]), side, unpack(profiles[index][dot(axis, vec3i(1, 2, 3))]));
+  return floored(addScaled(unpack(profiles[index][0]), side, unpack(profiles[index][dot(axis, vec3i(1, 2, 3))])));
 }
 
 // Each cell owns the face on its low side; the last cell of a row owns the wall beyond it too.
@@ -162,11 +161,8 @@ fn advect(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(8, 8)
 fn finishStep(@builtin(global_invocation_id) id: vec3u) {
   let cell = vec3i(id);
-  var gas = halfKicked(cell);
-  let kinetic = kineticEnergy(gas);
-  let leastPressure = PRESSURE_FLOOR_PER_DENSITY * gas.density;
-  let pressure = max((GAMMA - 1) * (gas.flow.w - kinetic), leastPressure);
-  gas.flow.w = max(gas.flow.w, kinetic + leastPressure / (GAMMA - 1));
+  let gas = halfKicked(cell);
+  let pressure = (GAMMA - 1) * (gas.flow.w - kineticEnergy(gas));
   state[cellIndex(cell)] = pack(gas);
-  primitives[cellIndex(cell)] = pack(Gas(gas.density, vec4f(gas.flow.xyz / gas.density, pressure)));
+  primitives[cellIndex(cell)] = pack(floored(Gas(gas.density, vec4f(gas.flow.xyz / gas.density, pressure))));
 }

@@ -70,16 +70,16 @@ describeDawn('collapse', () => {
 
   // The known peaks come from a two-stage Runge-Kutta scheme on the same grid, so only a few per cent can be asked.
   test('follows the known energy history at 32³', async () => {
-    const { steps } = await runOnce(collapse, { size: 32, steps: 80, cycles: 2 }, { watch: energies });
+    const { steps } = await runOnce(collapse, { size: 32, steps: 100, cycles: 2 }, { watch: energies });
     const fastest = steps.reduce((a, b) => (b.kinetic > a.kinetic ? b : a));
     const deepest = steps.reduce((a, b) => (b.gravitational < a.gravitational ? b : a));
-    expect(relativeError(fastest.kinetic, 0.443)).toBeLessThan(0.07);
+    expect(relativeError(fastest.kinetic, 0.443)).toBeLessThan(0.04);
     expect(relativeError(fastest.time, 1.05)).toBeLessThan(0.02);
-    expect(relativeError(deepest.gravitational, -2.46)).toBeLessThan(0.07);
+    expect(relativeError(deepest.gravitational, -2.46)).toBeLessThan(0.04);
     expect(relativeError(deepest.time, 1.19)).toBeLessThan(0.02);
     for (const { mass, total } of steps) {
       expect(relativeError(mass, 1.011223)).toBeLessThan(2e-5);
-      expect(relativeError(total, 0.095787 - 0.677507)).toBeLessThan(5e-3);
+      expect(relativeError(total, 0.095787 - 0.677507)).toBeLessThan(3e-4);
     }
   });
 
