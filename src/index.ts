@@ -8,6 +8,7 @@ export { compareFiles } from './compare/files.js';
 export type { Invariant } from './compare/invariants.js';
 export type { Tolerance, Tolerances } from './compare/tolerances.js';
 export { type AdapterDescription, type EngineChoice, type OpenOptions, openDevice } from './device/open.js';
+export { checkLaunch } from './engine/checks/index.js';
 export { loadFields, saveFields } from './formats/fields.js';
 export { writePlotfile } from './formats/plotfile/writer.js';
 export { readRawDump } from './formats/raw-dump.js';

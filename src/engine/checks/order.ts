@@ -1,0 +1,136 @@
+// Decides which atomics made two schedules differ, and whether the effect is round-off, a permutation or a lost update.
+import type { OrderDependentFinding, OrderEffect } from '../../base/launch-findings.js';
+import type { Variable } from '../../wgsl/tree.js';
+import { F32, leafOf } from '../../wgsl/types.js';
+import type { AccessSite } from './census.js';
+import { compareTrials, isPermutation, isRoundOff, summarize, type VariableDifference } from './difference.js';
+import { isBetweenAtomics } from './races.js';
+import type { Conflict, Updates } from './replay.js';
+import type { CheckedTrial, Found, Trial, Trials } from './trials.js';
+import type { Noise } from './witness.js';
+
+/** The atomics on one variable that ran in no fixed order. */
+interface Contest {
+  variable: Variable;
+  sites: AccessSite[];
+  conflicts: Conflict[];
+  /** Whether the variable holds the bits of floats. */
+  holdsFloats: boolean;
+  /** The most updates of one cell, and for floats the largest partial sum. */
+  terms: number;
+  peak: number;
+}
+
+export interface OrderFindings extends Noise {
+  found: Found[];
+}
+
+/** From the mildest. */
+const EFFECTS: OrderEffect[] = ['round-off', 'permutation', 'lost-update'];
+
+const isWeakExchange = ({ atomic }: AccessSite): boolean => atomic?.name === 'atomicCompareExchangeWeak';
+const replacesValue = (site: AccessSite): boolean => isWeakExchange(site) || site.atomic?.name === 'atomicExchange';
+
+function contestsOf(trials: Trials, checked: readonly CheckedTrial[]): Contest[] {
+  const replays = checked.map((trial) => trials.explain(trial));
+  const conflicts = replays.flatMap((replay) => replay.conflicts.filter(isBetweenAtomics));
+  const updatesOf = (site: AccessSite): Updates[] => replays.flatMap(({ updates }) => updates.get(site) ?? []);
+  const contested = new Set(conflicts.flatMap(({ parties }) => parties.map(({ site }) => site)));
+  const castsFloats = trials.subject.expressions.some(
+    (node) =>
+      node.kind === 'operation' &&
+      node.name === 'bitcast' &&
+      [node, ...node.args].some(({ type }) => leafOf(type) === F32),
+  );
+  return trials.subject.census.regions.flatMap((region) => {
+    const sites = region.sites.filter(
+      (site) => contested.has(site) || (isWeakExchange(site) && updatesOf(site).length > 0),
+    );
+    if (sites.length === 0) return [];
+    const holdsFloats = castsFloats && sites.some(replacesValue);
+    const most = (site: AccessSite, key: keyof Updates): number =>
+      Math.max(0, ...updatesOf(site).map((all) => all[key]));
+    return {
+      variable: region.variable,
+      sites,
+      conflicts: conflicts.filter((conflict) => conflict.region === region),
+      holdsFloats,
+      terms: sites.reduce((sum, site) => sum + most(site, 'mostOnOneCell'), 1),
+      peak: holdsFloats ? Math.max(...sites.map((site) => most(site, 'peak'))) : 0,
+    };
+  });
+}
+
+/** The differences that a contest can have caused. */
+function blame(contest: Contest, all: readonly Contest[], differences: VariableDifference[]): VariableDifference[] {
+  const own = differences.filter(({ variable }) => variable === contest.variable);
+  // A variable that ends alike can act only through the values that its atomics return.
+  const observed = contest.variable.space === 'workgroup' || contest.sites.some(({ atomic }) => atomic?.resultUsed);
+  const elsewhere = differences.filter(({ variable }) => !all.some((other) => other.variable === variable));
+  return observed ? [...own, ...elsewhere] : own;
+}
+
+function effectOf({ terms, peak }: Contest, differences: VariableDifference[]): OrderEffect {
+  const beyond = differences.filter((difference) => !isRoundOff(difference, terms, peak));
+  if (beyond.length === 0) return 'round-off';
+  // Offsets into a permuted list differ without being permuted themselves.
+  return beyond.some(isPermutation) ? 'permutation' : 'lost-update';
+}
+
+function findingFor(
+  trials: Trials,
+  contest: Contest,
+  pair: [Trial, Trial],
+  blamed: VariableDifference[],
+): Found<OrderDependentFinding> {
+  const { lineOf, siteOf } = trials.subject;
+  const writers = contest.sites.filter((site) => site.class !== 'read');
+  // The load that starts a compare-exchange loop is only its first guess.
+  const readers = writers.every(isWeakExchange) ? [] : contest.sites.filter((site) => site.class === 'read');
+  const sites = [...writers, ...readers].filter(
+    (site, index, all) => index === all.findIndex(({ span }) => lineOf(span) === lineOf(site.span)),
+  );
+  const tallies = new Set(contest.conflicts.map(({ tally }) => tally));
+  const finding: OrderDependentFinding = {
+    kind: 'order-dependent',
+    severity: 'error',
+    sites: sites.map(({ span }) => siteOf(span)),
+    context: [],
+    count: Math.max(1, ...[...tallies].map(({ count }) => count)),
+    variable: contest.variable.name,
+    operations: sites.flatMap(({ atomic }) => atomic?.name ?? []),
+    effect: effectOf(contest, blamed),
+    witness: { seeds: [pair[0].plan.schedule.seed, pair[1].plan.schedule.seed], difference: summarize(blamed) },
+  };
+  return { finding, trials: pair };
+}
+
+/** `rivals` are trials whose results differ from the baseline's for no reason but the order of atomics. */
+export function findOrderDependence(trials: Trials, baseline: CheckedTrial, rivals: CheckedTrial[]): OrderFindings {
+  let contests = rivals.length > 0 ? contestsOf(trials, [baseline]) : [];
+  if (contests.length === 0) contests = contestsOf(trials, rivals);
+  const wordsAsFloats = contests.some(({ holdsFloats }) => holdsFloats);
+  const worst = new Map<Contest, Found<OrderDependentFinding>>();
+  for (const rival of rivals) {
+    const differences = compareTrials(trials, baseline, rival, wordsAsFloats);
+    const blamed = contests.map((contest) => blame(contest, contests, differences));
+    for (const [index, contest] of contests.entries()) {
+      const share = blamed.some((own) => own.length > 0) ? blamed[index] : differences;
+      if (share.length === 0) continue;
+      const found = findingFor(trials, contest, [baseline, rival], share);
+      const known = worst.get(contest)?.finding.effect;
+      if (!known || EFFECTS.indexOf(found.finding.effect) > EFFECTS.indexOf(known)) worst.set(contest, found);
+    }
+  }
+  const guilty = [...worst.keys()];
+  const onlyRoundOff = [...worst.values()].every(({ finding }) => finding.effect === 'round-off');
+  return {
+    found: [...worst.values()],
+    conflicts: guilty.flatMap(({ conflicts }) => conflicts),
+    wordsAsFloats,
+    beyond: (differences) =>
+      differences.filter(
+        (difference) => onlyRoundOff && !guilty.some(({ terms, peak }) => isRoundOff(difference, terms, peak)),
+      ),
+  };
+}

@@ -1,0 +1,36 @@
+// The schedules that the checks try, and how to hold one cause of difference still while another is varied.
+import { deriveSeed } from '../../base/random.js';
+import { type Schedule, scheduleFor } from '../schedule.js';
+import type { Conflict } from './replay.js';
+import type { Plan } from './trials.js';
+
+/** The engine's first seeds name its most different schedules. */
+export const NAMED_SCHEDULES = 6;
+const IN_STEP = 5;
+const MOST_MEETINGS = 4;
+
+export function nthSchedule(seed: number, index: number): Schedule {
+  return scheduleFor(index < NAMED_SCHEDULES ? index : deriveSeed(seed, 'check', index));
+}
+
+/**
+ * Plans in which the two workgroups of a conflict run first, in step with each other. A shuffle almost never brings
+ * two given workgroups together, and an update is lost only if they are.
+ */
+export function meetings(conflicts: readonly Conflict[], subgroupSize: number): Plan[] {
+  const pairs = conflicts.map(({ parties }) => parties.map(({ workgroup }) => workgroup).sort((a, b) => a - b));
+  const distinct = new Map(pairs.filter(([a, b]) => a !== b).map((pair) => [pair.join(), pair]));
+  const schedule = scheduleFor(IN_STEP);
+  return [...distinct.values()].slice(0, MOST_MEETINGS).map((first) => ({ schedule, subgroupSize, first }));
+}
+
+/** The plan with the forward order kept wherever these conflicts lie, so that they come out as in a forward run. */
+export function holdStill(plan: Plan, conflicts: readonly Conflict[]): Plan {
+  if (conflicts.length === 0) return plan;
+  const schedule: Schedule = { ...plan.schedule, residentWorkgroups: 1 };
+  if (conflicts.some(({ withinWorkgroup }) => withinWorkgroup)) {
+    Object.assign(schedule, { invocationOrder: 'forward', switching: false, spuriousFailures: false });
+  }
+  if (conflicts.some(({ acrossWorkgroups }) => acrossWorkgroups)) schedule.workgroupOrder = 'forward';
+  return { schedule, subgroupSize: plan.subgroupSize };
+}

@@ -1,0 +1,85 @@
+// A kernel under check: its program, and each instrumented form of it, compiled when first needed and then kept.
+import type { Launch } from '../../base/launch.js';
+import { type Site, type Span, siteOf } from '../../base/source.js';
+import { parseShader, specialize } from '../../wgsl/shader.js';
+import { type Expression, type Program, walk } from '../../wgsl/tree.js';
+import { compileKernel } from '../kernel.js';
+import type { Kernel, KernelOptions } from '../types.js';
+import { BoundsLog } from './bounds-log.js';
+import { type Census, takeCensus } from './census.js';
+import { Coverage } from './coverage.js';
+import { Replay } from './replay.js';
+import { Shadow } from './shadow.js';
+
+const KEPT_SUBJECTS = 256;
+/** By code, then by the rest of what makes a kernel. The least recently used code comes first. */
+const subjects = new Map<string, Map<string, Subject>>();
+
+export function subjectOf({ code, file, entryPoint, constants }: Launch): Subject {
+  const ofCode = subjects.get(code) ?? new Map<string, Subject>();
+  subjects.delete(code);
+  subjects.set(code, ofCode);
+  const key = JSON.stringify([file, entryPoint, constants]);
+  const subject = ofCode.get(key) ?? new Subject(specialize(parseShader(code, file), entryPoint, constants));
+  ofCode.set(key, subject);
+  for (const cache of [subjects, ofCode]) if (cache.size > KEPT_SUBJECTS) cache.delete(cache.keys().next().value ?? '');
+  return subject;
+}
+
+export class Subject {
+  readonly program: Program;
+  readonly workgroupSize: number;
+  readonly census: Census;
+  readonly coverage: Coverage;
+  readonly shadow: Shadow;
+  readonly replay: Replay;
+  readonly bounds = new BoundsLog();
+  /** Every expression that the entry point can reach. */
+  readonly expressions: Expression[] = [];
+  private readonly kernels = new Map<string, Kernel>();
+  private readonly lineStarts: number[];
+
+  constructor(program: Program) {
+    this.program = program;
+    this.workgroupSize = program.workgroupSize.reduce((product, extent) => product * extent);
+    this.lineStarts = [...program.code.matchAll(/\r\n|\r|\n/g)].map((end) => end.index + end[0].length);
+    this.census = takeCensus(program);
+    this.coverage = new Coverage(program, this.lineOf);
+    this.shadow = new Shadow(this.census, this.workgroupSize);
+    this.replay = new Replay(this.census, this.lineOf);
+    for (const { body } of program.functions) walk(body, (node) => 'type' in node && this.expressions.push(node));
+  }
+
+  readonly lineOf = ({ start }: Span): number => this.lineStarts.findLastIndex((first) => first <= start) + 2;
+
+  readonly siteOf = (span: Span): Site => siteOf(this.program.file, this.program.code, span);
+
+  /** With shadow memory, the log of bounds and the coverage counters. */
+  checked(subgroupSize: number): Kernel {
+    const { shadow, bounds, coverage } = this;
+    return this.variant('checked', subgroupSize, () => ({
+      hooks: {
+        host: { shadow, bounds, hits: coverage.hits },
+        ...shadow.hooks(),
+        ...bounds.hooks(),
+        ...coverage.hooks(),
+      },
+    }));
+  }
+
+  plain(subgroupSize: number): Kernel {
+    return this.variant('plain', subgroupSize, () => ({}));
+  }
+
+  /**
+   * The kernel with other options, kept under `name`. Unless they say otherwise it drops stores that are out of bounds,
+   * so that those are reported as the cause, and not as the races that clamping would make.
+   */
+  variant(name: string, subgroupSize: number, options: () => KernelOptions): Kernel {
+    const key = `${subgroupSize} ${name}`;
+    const kernel =
+      this.kernels.get(key) ?? compileKernel(this.program, { subgroupSize, outOfBounds: 'zero', ...options() });
+    this.kernels.set(key, kernel);
+    return kernel;
+  }
+}

@@ -1,0 +1,40 @@
+// Looks for two schedules under which a race changes the launch's result.
+import { compareTrials, summarize, type VariableDifference } from './difference.js';
+import { holdStill, meetings, nthSchedule } from './plans.js';
+import type { FoundRace } from './races.js';
+import type { Conflict } from './replay.js';
+import type { Plan, Trials } from './trials.js';
+
+/** In step, reversed, and three shuffles. The first changes nothing but what happens at the racing accesses. */
+const SCHEDULES = [5, 1, 2, 4, 3];
+
+/** What else changes a launch's result from one schedule to the next. */
+export interface Noise {
+  /** Conflicts between atomics whose order has an effect. */
+  conflicts: readonly Conflict[];
+  /** The part of a difference that their round-off cannot explain. */
+  beyond(differences: VariableDifference[]): VariableDifference[];
+  wordsAsFloats: boolean;
+}
+
+/** Fills in the finding's witness, or null if no effect was seen. */
+export function findWitness(trials: Trials, race: FoundRace, noise: Noise): void {
+  const { finding, trial, conflicts } = race;
+  if (finding.kind !== 'race') return;
+  const { subgroupSize } = trial.plan;
+  const switchAt = [...new Set(conflicts.flatMap(({ parties }) => parties.map(({ site }) => site.span)))];
+  const kernel = trials.subject.variant(JSON.stringify(switchAt), subgroupSize, () => ({ switchAt }));
+  const free: Plan[] = SCHEDULES.map((index) => ({ schedule: nthSchedule(trials.options.seed, index), subgroupSize }));
+  if (trial.waits.length === 0) free.push(...meetings(conflicts, subgroupSize));
+  const still = noise.conflicts.length > 0 ? free.map((plan) => holdStill(plan, noise.conflicts)) : [];
+  finding.witness = null;
+  for (const plan of [...still, ...free]) {
+    const rival = trials.run(kernel, plan);
+    const all = compareTrials(trials, trial, rival, noise.wordsAsFloats);
+    const differences = still.includes(plan) ? all : noise.beyond(all);
+    if (differences.length === 0) continue;
+    finding.witness = { seeds: [trial.plan.schedule.seed, plan.schedule.seed], difference: summarize(differences) };
+    race.trials = [trial, rival];
+    return;
+  }
+}
