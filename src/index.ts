@@ -7,6 +7,7 @@ export { compareFieldSets, compareFields, type FieldComparison } from './compare
 export { compareFiles } from './compare/files.js';
 export type { Invariant } from './compare/invariants.js';
 export type { Tolerance, Tolerances } from './compare/tolerances.js';
+export { createCpuGpu } from './device/cpu/gpu.js';
 export { type AdapterDescription, type EngineChoice, type OpenOptions, openDevice } from './device/open.js';
 export { checkLaunch } from './engine/checks/index.js';
 export { loadFields, saveFields } from './formats/fields.js';
