@@ -9,7 +9,7 @@ const repeated = (times: number, work: Recordable[]): Recordable[] => Array(time
 export default defineScenario({
   params: {
     size: { default: 16, choices: [8, 16, 32, 64, 128, 256], description: 'cells along an edge' },
-    steps: { default: 24, min: 0, integer: true, description: 'time steps' },
+    steps: { default: 36, min: 0, integer: true, description: 'time steps' },
     order: { default: 2, min: 0, max: 6, integer: true, description: 'highest multipole degree' },
     cycles: { default: 1, min: 1, max: 20, integer: true, description: 'V-cycles a step, from the last potential' },
     firstCycles: { default: 5, min: 1, max: 20, integer: true, description: 'V-cycles of the first solve' },
