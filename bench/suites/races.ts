@@ -8,7 +8,7 @@ import { geometricMean, printTable, timeMs } from '../measure.ts';
 import { isInstalled, oclgrindMs, racecheckMs } from '../races/peers.ts';
 
 /** Of each kernel's usual size: Oclgrind then takes a second or so. */
-const PEER_FRACTION = 1 / 8;
+const PEER_FRACTION = 1 / 16;
 const TREE_SUM_COUNT = 2 ** 22;
 
 function checkMs(launch: Launch, expectedFindings = 0, rounds = { samples: 7, warmups: 5 }): Promise<number> {

@@ -25,7 +25,8 @@ class Search {
   readonly found = new Map<string, Found>();
   readonly races: FoundRace[] = [];
   readonly trials: Trials;
-  private readonly violatingSpans = new Set<number>();
+  /** Sites out of bounds that have been judged, each with its subgroup size. */
+  private readonly judged = new Set<string>();
 
   constructor(trials: Trials) {
     this.trials = trials;
@@ -42,12 +43,12 @@ class Search {
 
   /** Runs a plan with every check on. `otherSize` says that it does not use the first subgroup size. */
   check(plan: Plan, otherSize = false): CheckedTrial {
-    const { trials, violatingSpans } = this;
+    const { trials, judged } = this;
     const trial = trials.check(plan);
-    const violates = trial.violations.some(({ site }) => !violatingSpans.has(site.span.end));
-    for (const { site } of trial.violations) violatingSpans.add(site.span.end);
+    const judgedBefore = judged.size;
+    for (const { site } of trial.violations) judged.add([plan.subgroupSize, site.kind, site.span.end].join());
     const races = findRaces(trials, trial).filter((race) => this.add(race));
-    const others = [...(violates ? findOutOfBounds(trials, trial) : []), ...findHangs(trials, trial)];
+    const others = [...(judged.size > judgedBefore ? findOutOfBounds(trials, trial) : []), ...findHangs(trials, trial)];
     for (const { finding } of [...races, ...others.filter((found) => this.add(found))]) {
       if (otherSize) finding.subgroupSize = plan.subgroupSize;
     }

@@ -3,6 +3,7 @@ import type { Launch } from '../../base/launch.js';
 import { type Site, type Span, siteOf } from '../../base/source.js';
 import { parseShader, specialize } from '../../wgsl/shader.js';
 import { type Expression, type Program, walk } from '../../wgsl/tree.js';
+import type { Code } from '../hooks.js';
 import { compileKernel } from '../kernel.js';
 import type { Kernel, KernelOptions } from '../types.js';
 import { BoundsLog } from './bounds-log.js';
@@ -57,14 +58,12 @@ export class Subject {
   /** With shadow memory, the log of bounds and the coverage counters. */
   checked(subgroupSize: number): Kernel {
     const { shadow, bounds, coverage } = this;
-    return this.variant('checked', subgroupSize, () => ({
-      hooks: {
-        host: { shadow, bounds, hits: coverage.hits },
-        ...shadow.hooks(),
-        ...bounds.hooks(),
-        ...coverage.hooks(),
-      },
-    }));
+    return this.variant('checked', subgroupSize, () => {
+      const parts = [shadow.hooks(), bounds.hooks(), coverage.hooks()];
+      const host = { shadow, bounds, hits: coverage.hits };
+      const sweepStart = (): Code => parts.map((part) => part.sweepStart?.() ?? '').join('\n');
+      return { hooks: Object.assign({}, ...parts, { host, sweepStart }) };
+    });
   }
 
   plain(subgroupSize: number): Kernel {
