@@ -5,6 +5,7 @@
 
 // The digits, then the flags for infinities.
 const reduce_RECORD = reduce_DIGITS + 1u;
+const reduce_ONE = 0x3f800000u;
 
 // Two records for each term: the running total, then the last finished one, which the host reads.
 @group(0) @binding(102) var<storage, read_write> reduce_totals: array<atomic<i32>>;
@@ -18,40 +19,82 @@ fn reduce_place(term: u32, bin: u32, copy: u32) -> u32 {
   return bin * reduce_COLUMNS + (term * reduce_COPIES + copy % reduce_COPIES);
 }
 
-fn reduce_deposit(term: u32, bin: u32, amount: i32) {
-  atomicAdd(&reduce_bins[reduce_place(term, bin, reduce_lane)], amount);
+// Adds one 16-bit limb of a value. The `%` and `min` change nothing, but let the compiler drop its bounds check.
+fn reduce_deposit(term: u32, shift: u32, limb: u32, amount: i32) {
+  let column = min(term, reduce_TERMS - 1u) * reduce_COPIES + reduce_lane % reduce_COPIES;
+  let bin = shift / 8u % (reduce_BINS - 2u * (reduce_LIMBS - 1u));
+  atomicAdd(&reduce_bins[bin * reduce_COLUMNS + column + limb % reduce_LIMBS * (2u * reduce_COLUMNS)], amount);
 }
 
-fn reduce_add(term: u32, bits: u32) {
+// What an infinity or NaN adds to the bins is harmless, because its flag overrides them.
+fn reduce_deposit_value(term: u32, bits: u32) {
   let value = reduce_split(bits);
-  if value.magnitude >= reduce_INFINITY {
-    atomicOr(&reduce_flags[term], reduce_flags_for(value.sign, value.magnitude > reduce_INFINITY));
-  }
   let scaled = i32(value.significand << (value.shift % 8u)) * value.sign;
-  reduce_deposit(term, value.shift / 8u, scaled & 0xffff);
-  reduce_deposit(term, value.shift / 8u + 2u, scaled >> 16u);
+  reduce_deposit(term, value.shift, 0u, scaled & 0xffff);
+  reduce_deposit(term, value.shift, 1u, scaled >> 16u);
 }
 
-fn reduce_add_product(a_bits: u32, b_bits: u32) {
+fn reduce_deposit_product(a_bits: u32, b_bits: u32) {
   let a = reduce_split(a_bits);
   let b = reduce_split(b_bits);
-  let sign = a.sign * b.sign;
-  let larger = max(a.magnitude, b.magnitude);
-  if larger >= reduce_INFINITY {
-    let is_nan = larger > reduce_INFINITY || min(a.magnitude, b.magnitude) == 0u;
-    atomicOr(&reduce_flags[0], reduce_flags_for(sign, is_nan));
-  }
+  let sign = (i32(a_bits ^ b_bits) >> 31u) | 1;
   // A 31-bit by 24-bit product, in 16-bit limbs.
   let shift = a.shift + b.shift;
   let x = a.significand << (shift % 8u);
   let y = b.significand;
   let low = (x & 0xffffu) * (y & 0xffffu);
   let middle = (x & 0xffffu) * (y >> 16u) + (x >> 16u) * (y & 0xffffu) + (low >> 16u);
-  let high = (x >> 16u) * (y >> 16u) + (middle >> 16u);
-  reduce_deposit(0u, shift / 8u, i32(low & 0xffffu) * sign);
-  reduce_deposit(0u, shift / 8u + 2u, i32(middle & 0xffffu) * sign);
-  reduce_deposit(0u, shift / 8u + 4u, i32(high & 0xffffu) * sign);
-  reduce_deposit(0u, shift / 8u + 6u, i32(high >> 16u) * sign);
+  let high = i32((x >> 16u) * (y >> 16u) + (middle >> 16u)) * sign;
+  reduce_deposit(0u, shift, 0u, i32(low & 0xffffu) * sign);
+  reduce_deposit(0u, shift, 1u, i32(middle & 0xffffu) * sign);
+  reduce_deposit(0u, shift, 2u, high & 0xffff);
+  reduce_deposit(0u, shift, 3u, high >> 16u);
+}
+
+fn reduce_all_finite(bits: vec4u) -> bool {
+  let magnitudes = bits & vec4u(0x7fffffffu);
+  return max(max(magnitudes.x, magnitudes.y), max(magnitudes.z, magnitudes.w)) < reduce_INFINITY;
+}
+
+// Notes a product that is not finite. A lone value is its product with one.
+fn reduce_flag(term: u32, a_bits: u32, b_bits: u32) {
+  let a = reduce_split(a_bits);
+  let b = reduce_split(b_bits);
+  let larger = max(a.magnitude, b.magnitude);
+  if larger >= reduce_INFINITY {
+    let is_nan = larger > reduce_INFINITY || min(a.magnitude, b.magnitude) == 0u;
+    atomicOr(&reduce_flags[term], reduce_flags_for(a.sign * b.sign, is_nan));
+  }
+}
+
+fn reduce_flag_four(terms: vec4u, a: vec4u, b: vec4u) {
+  if !(reduce_all_finite(a) & reduce_all_finite(b)) {
+    reduce_flag(terms.x, a.x, b.x);
+    reduce_flag(terms.y, a.y, b.y);
+    reduce_flag(terms.z, a.z, b.z);
+    reduce_flag(terms.w, a.w, b.w);
+  }
+}
+
+fn reduce_add(term: u32, bits: u32) {
+  reduce_deposit_value(term, bits);
+  reduce_flag(term, bits, reduce_ONE);
+}
+
+fn reduce_add_four(terms: vec4u, bits: vec4u) {
+  reduce_deposit_value(terms.x, bits.x);
+  reduce_deposit_value(terms.y, bits.y);
+  reduce_deposit_value(terms.z, bits.z);
+  reduce_deposit_value(terms.w, bits.w);
+  reduce_flag_four(terms, bits, vec4u(reduce_ONE));
+}
+
+fn reduce_add_products(a: vec4u, b: vec4u) {
+  reduce_deposit_product(a.x, b.x);
+  reduce_deposit_product(a.y, b.y);
+  reduce_deposit_product(a.z, b.z);
+  reduce_deposit_product(a.w, b.w);
+  reduce_flag_four(vec4u(), a, b);
 }
 
 // Leaves the total of a bin's copies in one of them. Each bin starts at another copy, and so in another bank.

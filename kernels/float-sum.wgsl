@@ -12,8 +12,15 @@ fn reduce_add(term: u32, bits: u32) {
   reduce_sums[term] += bitcast<f32>(bits);
 }
 
-fn reduce_add_product(a: u32, b: u32) {
-  reduce_sums[0] += bitcast<f32>(a) * bitcast<f32>(b);
+fn reduce_add_four(terms: vec4u, bits: vec4u) {
+  reduce_add(terms.x, bits.x);
+  reduce_add(terms.y, bits.y);
+  reduce_add(terms.z, bits.z);
+  reduce_add(terms.w, bits.w);
+}
+
+fn reduce_add_products(a: vec4u, b: vec4u) {
+  reduce_sums[0] += dot(bitcast<vec4f>(a), bitcast<vec4f>(b));
 }
 
 // Adds up each of the first `rows` rows of leaves. Lane `i` gets the total of row `i`.

@@ -14,8 +14,9 @@ fn reduce_key(bits: u32) -> u32 {
   return select(key, reduce_NAN_KEY, (bits & 0x7fffffffu) > 0x7f800000u);
 }
 
-fn reduce_keep(bits: u32) {
-  reduce_own_peak = max(reduce_own_peak, reduce_key(bits));
+fn reduce_keep(bits: vec4u) {
+  let largest = max(max(reduce_key(bits.x), reduce_key(bits.y)), max(reduce_key(bits.z), reduce_key(bits.w)));
+  reduce_own_peak = max(reduce_own_peak, largest);
 }
 
 fn reduce_publish_peak(lane: u32) {

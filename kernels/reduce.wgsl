@@ -1,20 +1,24 @@
 // The entry points of every reduction. src/reduce/shader.ts adds a source of values, the accumulators, and the
 // constants and short functions that join them. Values travel as bits, because floats may lose subnormals and NaN.
 
-// The part of the input that one dispatch covers, as slots: aligned runs of four values, or an expression's indices.
+// The part of the input that one dispatch covers.
 struct reduce_Chunk {
-  slots: u32,
-  // Slots for each invocation, a multiple of 4.
-  rounds: u32,
+  // Any beyond these only help to fold.
+  invocations: u32,
   // How many workgroups the chunks before this one have.
   first_group: u32,
-  // The index that an expression gets for slot 0.
-  first_index: u32,
+  // The first element within the first buffer's binding, or an expression's first index.
+  begin: u32,
+  // Elements in a row, or an expression's number of indices.
   width: u32,
+  quads_per_row: u32,
   rows_per_plane: u32,
-  slots_per_row: u32,
-  // For each buffer: its first element within the binding, its row and plane pitches, and the binding's length.
-  views: array<vec4u, 2>,
+  // In elements, with a component for each buffer.
+  start: vec2u,
+  end: vec2u,
+  row_pitch: vec2u,
+  plane_pitch: vec2u,
+  step: vec2u,
 }
 
 @group(0) @binding(100) var<storage, read_write> reduce_results: array<u32>;
@@ -24,7 +28,10 @@ var<private> reduce_lane: u32;
 
 fn reduce_tile(lane: u32, group: u32) {
   reduce_lane = lane;
-  reduce_scan(group * reduce_chunk.rounds * reduce_SIZE + lane);
+  let invocation = group * reduce_SIZE + lane;
+  if invocation < reduce_chunk.invocations {
+    reduce_scan(invocation);
+  }
   reduce_publish(lane, reduce_chunk.first_group + group);
 }
 

@@ -1,54 +1,48 @@
-// Feeds the accumulators with a range or a box of one or two buffers. Each row is cut where the first buffer is
-// aligned, so loads are 16 bytes wide; values that such a load takes from outside the row are replaced by neutral ones.
+// Feeds the accumulators with a box of one or two buffers. A range is a box whose planes hold four values each.
+//
+// Rows are cut into quads where the first buffer is aligned, so that loads are 16 bytes wide. An invocation takes the
+// same quad of every few planes, so it works out once where that is, and which of its values lie outside the row.
 
-struct reduce_Slot {
+const reduce_QUAD = vec4u(0u, 1u, 2u, 3u);
+
+struct reduce_Quads {
   first: vec4u,
   second: vec4u,
-  // The place of the first value in its row. Before the row's start it wraps around.
-  column: u32,
 }
 
-fn reduce_fetch(slot: u32) -> reduce_Slot {
-  var along = slot;
-  var place = vec3u(1u, 0u, 0u);
-  if reduce_HAS_ROWS {
-    let row = slot / reduce_chunk.slots_per_row;
-    let plane = row / reduce_chunk.rows_per_plane;
-    along = slot - row * reduce_chunk.slots_per_row;
-    place = vec3u(1u, row - plane * reduce_chunk.rows_per_plane, plane);
-  }
-  let row_start = dot(place, reduce_chunk.views[0].xyz);
-  let column = along * 4u - row_start % 4u;
-  let first = reduce_first_load(row_start + column, reduce_chunk.views[0].w);
-  let second = reduce_other(first, dot(place, reduce_chunk.views[1].xyz) + column, reduce_chunk.views[1].w);
-  return reduce_Slot(first, second, select(reduce_chunk.width, column, slot < reduce_chunk.slots));
+fn reduce_take_inside(quads: reduce_Quads, inside: vec4<bool>) {
+  reduce_take(select(vec4u(), quads.first, inside), select(vec4u(reduce_NEUTRAL), quads.second, inside));
 }
 
-fn reduce_take_slot(slot: reduce_Slot) {
-  var first = slot.first;
-  var second = slot.second;
-  if slot.column >= max(reduce_chunk.width, 3u) - 3u {
-    let inside = vec4u(slot.column) + vec4u(0u, 1u, 2u, 3u) < vec4u(reduce_chunk.width);
-    first = select(vec4u(), first, inside);
-    second = select(vec4u(reduce_NEUTRAL), second, inside);
-  }
-  reduce_take(first.x, second.x);
-  reduce_take(first.y, second.y);
-  reduce_take(first.z, second.z);
-  reduce_take(first.w, second.w);
-}
+fn reduce_scan(invocation: u32) {
+  let row = invocation / reduce_chunk.quads_per_row;
+  let plane = row / reduce_chunk.rows_per_plane;
+  let row_in_plane = row - plane * reduce_chunk.rows_per_plane;
+  let row_start = reduce_chunk.start + row_in_plane * reduce_chunk.row_pitch + plane * reduce_chunk.plane_pitch;
+  // Before the row's start this wraps around, and so counts as outside.
+  let column = (invocation - row * reduce_chunk.quads_per_row) * 4u - row_start.x % 4u;
+  let in_row = (vec4u(column) + reduce_QUAD < vec4u(reduce_chunk.width)) | vec4(!reduce_HAS_ROWS);
+  let step = reduce_chunk.step;
+  let end = reduce_chunk.end;
+  var at = row_start + column;
 
-fn reduce_scan(first_slot: u32) {
-  let end = min(first_slot + reduce_chunk.rounds * reduce_SIZE, reduce_chunk.slots);
-  for (var slot = first_slot; slot < end; slot += 4u * reduce_SIZE) {
-    // All loads come first, so that they are in flight together.
-    let a = reduce_fetch(slot);
-    let b = reduce_fetch(slot + reduce_SIZE);
-    let c = reduce_fetch(slot + 2u * reduce_SIZE);
-    let d = reduce_fetch(slot + 3u * reduce_SIZE);
-    reduce_take_slot(a);
-    reduce_take_slot(b);
-    reduce_take_slot(c);
-    reduce_take_slot(d);
+  while at.x < end.x {
+    if at.y % 4u == 0u && at.x >= reduce_chunk.begin && all(at + 3u * step + 4u <= end) {
+      // All loads come first, so that they are in flight together.
+      let a = reduce_load(at / 4u);
+      let b = reduce_load((at + step) / 4u);
+      let c = reduce_load((at + 2u * step) / 4u);
+      let d = reduce_load((at + 3u * step) / 4u);
+      reduce_take_inside(a, in_row);
+      reduce_take_inside(b, in_row);
+      reduce_take_inside(c, in_row);
+      reduce_take_inside(d, in_row);
+      at += 4u * step;
+    } else {
+      let first = vec4u(at.x) + reduce_QUAD;
+      let quads = reduce_gather(min(first, vec4u(end.x - 1u)), min(vec4u(at.y) + reduce_QUAD, vec4u(end.y - 1u)));
+      reduce_take_inside(quads, in_row & (first >= vec4u(reduce_chunk.begin)) & (first < vec4u(end.x)));
+      at += step;
+    }
   }
 }

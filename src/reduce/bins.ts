@@ -30,6 +30,12 @@ export function layOutBins(terms: number, bins: number, small: boolean): BinLayo
   return { copies, columns, shuffle: Math.min(BANKS / copies, MAX_SHUFFLE) };
 }
 
+function addCalls(targets: string[], values: string[]): string[] {
+  if (targets.length < 4) return targets.map((target, index) => `reduce_add(${target}, ${values[index]});`);
+  const call = `reduce_add_four(vec4u(${targets.slice(0, 4).join(', ')}), vec4u(${values.slice(0, 4).join(', ')}));`;
+  return [call, ...addCalls(targets.slice(4), values.slice(4))];
+}
+
 /**
  * WGSL that adds each element of `values` to its term. It is written out, and shuffles by swapping, because indexing at
  * run time would move the values out of registers.
@@ -48,8 +54,8 @@ export function addTerms(terms: number, { copies, shuffle }: Omit<BinLayout, 'co
         ),
       );
     }
-    const termOf = (index: number): string => (size > 1 ? `${first}u + (${index}u ^ (turn % ${size}u))` : `${first}u`);
-    lines.push(...names.map((name, index) => `reduce_add(${termOf(index)}, ${name});`));
+    const targets = names.map((_, index) => (size > 1 ? `${first}u + (${index}u ^ (turn % ${size}u))` : `${first}u`));
+    lines.push(...addCalls(targets, names));
   }
   return lines;
 }

@@ -39,7 +39,7 @@ export function checkStorage(buffer: GPUBuffer): void {
   if (!(buffer.usage & USAGE.storage)) throw new InputError(`A reduction needs STORAGE usage on ${nameOf(buffer)}.`);
 }
 
-function byAxis(value: (axis: number) => number): Triple {
+export function byAxis(value: (axis: number) => number): Triple {
   return [value(0), value(1), value(2)];
 }
 

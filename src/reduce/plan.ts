@@ -1,16 +1,25 @@
-// Cuts an input into dispatches that fit the device's bindings, and into the tiles that workgroups take.
-import { ALIGNMENT_WORDS, type ByteRange, roundDown } from './buffers.js';
-import { offsetOf, type Source, type View, volume } from './inputs.js';
-import type { Triple } from './types.js';
+// Cuts an input into dispatches that fit the device's bindings, and shares each out among invocations.
+import { ALIGNMENT_WORDS, type ByteRange, maxBindingBytes, roundDown } from './buffers.js';
+import { byAxis, offsetOf, type Source, type View, volume } from './inputs.js';
+import type { ReductionMode, Triple } from './types.js';
 
-/** Beyond this an exact bin could overflow. It also bounds the run of additions in a `tree` leaf. */
-const MAX_WORKGROUP_VALUES = 2 ** 15;
 const MAX_WORKGROUPS = 65535;
-/** Enough to fill a large GPU several times. */
-const WANTED_WORKGROUPS = 2048;
-const MIN_ROUNDS = 4;
-/** Inputs of up to this many slots get small workgroups, which cost less to start and to fold. */
-const SMALL_SLOTS = 2 ** 14;
+/** With the cap on a binding's size, this keeps the kernels' indices inside 32 bits. */
+const MAX_CHUNK_VALUES = 2 ** 30;
+/** The kernels' fast paths take four items at a time. */
+const UNROLL = 4;
+/** Inputs of up to this many items get small workgroups, which cost less to start and to fold. */
+const SMALL_ITEMS = 2 ** 14;
+
+/**
+ * By mode: the number of workgroups to aim for, and the most values that one may take. More than 2^15 could overflow an
+ * exact bin, and would lengthen a tree's runs of additions. Naive workgroups queue for one word, so few are best.
+ */
+const SHARES = {
+  naive: { workgroups: 256, maxValues: 2 ** 20 },
+  tree: { workgroups: 512, maxValues: 2 ** 15 },
+  exact: { workgroups: 2048, maxValues: 2 ** 15 },
+} as const;
 
 export interface Chunk {
   workgroups: number;
@@ -21,10 +30,22 @@ export interface Chunk {
 
 export interface Plan {
   small: boolean;
+  /** False for an input of consecutive elements. */
+  hasRows: boolean;
   workgroupSize: number;
   /** Over all chunks. */
   workgroups: number;
   chunks: Chunk[];
+}
+
+/** A chunk's share of `reduce_Chunk`: all but `first_group`. */
+interface Walk {
+  invocations: number;
+  fields: number[];
+}
+
+function roundUp(value: number, step: number): number {
+  return Math.ceil(value / step) * step;
 }
 
 /** The aligned range of a view's buffer that holds the elements. */
@@ -34,46 +55,78 @@ function rangeOf({ buffer, start, pitches }: View, [x, y, z]: Triple): ByteRange
   return { buffer, offset, size: end - offset };
 }
 
-function slotsPerRow(extent: Triple, [view]: View[]): number {
-  if (!view) return extent[0];
-  const rowsAlignAlike = [1, 2].every((axis) => extent[axis] === 1 || view.pitches[axis] % 4 === 0);
-  return Math.ceil((extent[0] + (rowsAlignAlike ? view.start % 4 : 3)) / 4);
+function walkIndices(begin: number, count: number, rounds: number): Walk {
+  return { invocations: Math.ceil(count / rounds), fields: [begin, count] };
 }
 
-function slotCount(extent: Triple, views: View[]): number {
-  return slotsPerRow(extent, views) * extent[1] * extent[2];
+/** Views start within their bindings, whose lengths in elements are `ends`. */
+function walkBox([width, rows, planes]: Triple, views: View[], begin: number, ends: number[], rounds: number): Walk {
+  const { start, pitches } = views[0];
+  const rowsAlignAlike = pitches[1] % 4 === 0 && pitches[2] % 4 === 0;
+  const quadsPerRow = Math.ceil((width + (rowsAlignAlike ? start % 4 : 3)) / 4);
+  // Stepping over a multiple of four elements keeps an invocation's loads aligned.
+  const planesAlignAlike = views.every((view) => view.pitches[2] % 4 === 0);
+  const planesPerStep = roundUp(Math.ceil(planes / rounds), planesAlignAlike ? 1 : 4);
+  const pair = (field: (view: View, end: number) => number): number[] =>
+    [0, views.length - 1].map((index) => field(views[index], ends[index]));
+  return {
+    invocations: quadsPerRow * rows * Math.min(planesPerStep, planes),
+    fields: [
+      ...[begin, width, quadsPerRow, rows],
+      ...pair((view) => view.start),
+      ...pair((_, end) => end),
+      ...pair((view) => view.pitches[1]),
+      ...pair((view) => view.pitches[2]),
+      ...pair((view, end) => Math.min(planesPerStep * view.pitches[2], roundUp(end, 4))),
+    ],
+  };
 }
 
-export function planReduction(source: Source, maxBindingBytes: number): Plan {
-  const totalSlots = slotCount(source.extent, source.views);
-  const small = totalSlots <= SMALL_SLOTS;
+/** Brings the input to a box with many planes, since invocations step from plane to plane. */
+function walkBuffers([x, y, z]: Triple, views: View[], ranges: ByteRange[], hasRows: boolean, rounds: number): Walk {
+  const ends = ranges.map(({ size }) => size / 4);
+  const begin = views[0].start % ALIGNMENT_WORDS;
+  const lead = hasRows ? 0 : begin % 4;
+  const reshaped = views.map(({ buffer, start, pitches }): View => {
+    const planePitch = hasRows ? pitches[z > 1 ? 2 : 1] : 4;
+    return { buffer, start: (start % ALIGNMENT_WORDS) - lead, pitches: [1, z > 1 ? pitches[1] : 0, planePitch] };
+  });
+  if (!hasRows) return walkBox([4, 1, Math.ceil((lead + x) / 4)], reshaped, begin, ends, rounds);
+  return walkBox(z > 1 ? [x, y, z] : [x, 1, y], reshaped, begin, ends, rounds);
+}
+
+export function planReduction(source: Source, mode: ReductionMode, device: GPUDevice): Plan {
+  const share = SHARES[mode];
+  // An item is what an invocation takes in one round: a quad of a buffer, or one index of an expression.
+  const itemValues = source.expression ? 1 : 4;
+  const items = Math.ceil(source.extent[0] / itemValues) * source.extent[1] * source.extent[2];
+  const small = items <= SMALL_ITEMS;
   const workgroupSize = small ? 64 : 256;
-  const maxRounds = MAX_WORKGROUP_VALUES / workgroupSize / (source.expression ? 1 : 4);
-  const wantedRounds = Math.ceil(totalSlots / workgroupSize / WANTED_WORKGROUPS / MIN_ROUNDS) * MIN_ROUNDS;
-  const rounds = Math.min(wantedRounds, maxRounds);
-  const plan: Plan = { small, workgroupSize, workgroups: 0, chunks: [] };
+  const wantedRounds = roundUp(items / workgroupSize / share.workgroups, UNROLL);
+  const rounds = Math.min(wantedRounds, share.maxValues / workgroupSize / itemValues);
+  const hasRows = source.extent[1] * source.extent[2] > 1;
+  const plan: Plan = { small, hasRows, workgroupSize, workgroups: 0, chunks: [] };
 
   function cover(origin: Triple, extent: Triple): void {
     const views = source.views.map((view) => ({ ...view, start: view.start + offsetOf(origin, view.pitches) }));
     const ranges = views.map((view) => rangeOf(view, extent));
-    const slots = slotCount(extent, views);
-    const workgroups = Math.ceil(slots / rounds / workgroupSize);
-    if (workgroups > MAX_WORKGROUPS || ranges.some(({ size }) => size > maxBindingBytes)) {
-      const axis = extent.findLastIndex((length) => length > 1);
-      const half = Math.ceil(extent[axis] / 2);
-      const along = (triple: Triple, value: number): Triple => triple.with(axis, value) as unknown as Triple;
-      cover(origin, along(extent, half));
-      cover(along(origin, origin[axis] + half), along(extent, extent[axis] - half));
+    const { invocations, fields } = source.expression
+      ? walkIndices(origin[0], extent[0], rounds)
+      : walkBuffers(extent, views, ranges, hasRows, rounds);
+    const workgroups = Math.ceil(invocations / workgroupSize);
+    const bindable = ranges.every(({ size }) => size <= maxBindingBytes(device));
+    if (bindable && workgroups <= MAX_WORKGROUPS && volume(extent) <= MAX_CHUNK_VALUES) {
+      plan.chunks.push({ workgroups, record: [invocations, plan.workgroups, ...fields], ranges });
+      plan.workgroups += workgroups;
       return;
     }
-    const header = [slots, rounds, plan.workgroups, origin[0], extent[0], extent[1], slotsPerRow(extent, views), 0];
-    const viewWords = views.flatMap(({ start, pitches }, index) => {
-      return [start % ALIGNMENT_WORDS, pitches[1], pitches[2], ranges[index].size / 4];
-    });
-    plan.chunks.push({ workgroups, record: [...header, ...viewWords], ranges });
-    plan.workgroups += workgroups;
+    const axis = extent.findLastIndex((length) => length > 1);
+    const half = Math.ceil(extent[axis] / 2);
+    const along = (triple: Triple, value: number): Triple => byAxis((each) => (each === axis ? value : triple[each]));
+    cover(origin, along(extent, half));
+    cover(along(origin, origin[axis] + half), along(extent, extent[axis] - half));
   }
 
-  if (volume(source.extent) > 0) cover([0, 0, 0], source.extent);
+  if (items > 0) cover([0, 0, 0], source.extent);
   return plan;
 }

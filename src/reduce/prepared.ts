@@ -1,14 +1,6 @@
 // One reduction's buffers and dispatches.
 import { InputError } from '../base/errors.js';
-import {
-  BINDING_ALIGNMENT,
-  type ByteRange,
-  createRecords,
-  maxBindingBytes,
-  nameOf,
-  readRanges,
-  USAGE,
-} from './buffers.js';
+import { BINDING_ALIGNMENT, type ByteRange, createRecords, nameOf, readRanges, USAGE } from './buffers.js';
 import { checkInteger, checkStorage, isBuffer, resolveSource, type Source } from './inputs.js';
 import { CHUNK_BINDING, PEAK_BINDING, RESULT_BINDING, SUMS_BINDING } from './kernels.js';
 import { EXACT_FORMATS, OPERATIONS } from './operations.js';
@@ -62,7 +54,7 @@ export function prepareReduction(
   }
   const { sum, peak } = OPERATIONS[operation];
   const source = resolveSource(reduction);
-  const plan = planReduction(source, maxBindingBytes(device));
+  const plan = planReduction(source, mode, device);
   const kernelLabel = `detcheck.reduce.${mode}.${operation}`;
   const label = reduction.label ?? operation;
   const sumCount = sum ? source.terms : 0;

@@ -16,26 +16,19 @@ function declare(signature: string, body: (string | undefined)[]): string {
   return [`fn reduce_${signature} {`, ...body.flatMap((line) => (line ? [`  ${line}`] : [])), '}'].join('\n');
 }
 
-function bufferSource({ extent, views }: Source): string[] {
-  const load = KERNEL_FILES['kernels/load.wgsl'];
-  const paired = views.length === 2;
+function scanner(operation: Operation, source: Source, plan: Plan, layout: BinLayout | undefined): string[] {
+  if (operation === 'sums') {
+    const body = addTerms(source.terms, layout ?? { copies: 1, shuffle: 1 });
+    return [KERNEL_FILES['kernels/scan-terms.wgsl'], declare(`add_terms(values: array<f32, ${source.terms}>)`, body)];
+  }
+  const take = declare('take(a: vec4u, b: vec4u)', [OPERATIONS[operation].take]);
+  if (source.expression) return [KERNEL_FILES['kernels/scan-expression.wgsl'], take];
   return [
     KERNEL_FILES['kernels/scan-buffers.wgsl'],
-    load,
-    paired ? load.replaceAll('reduce_first_', 'reduce_second_') : '',
-    constants({ HAS_ROWS: extent[1] * extent[2] > 1, first_BINDING: '0', second_BINDING: '2' }),
-    declare('other(first: vec4u, start: u32, count: u32) -> vec4u', [
-      paired ? 'return reduce_second_load(start, count);' : 'return first;',
-    ]),
+    KERNEL_FILES[source.views.length === 2 ? 'kernels/load-two.wgsl' : 'kernels/load-one.wgsl'],
+    constants({ HAS_ROWS: plan.hasRows }),
+    take,
   ];
-}
-
-function expressionSource(operation: Operation, terms: number, layout: BinLayout | undefined): string[] {
-  const body =
-    operation === 'sums'
-      ? [`let values: array<f32, ${terms}> = terms(index);`, ...addTerms(terms, layout ?? { copies: 1, shuffle: 1 })]
-      : ['let value: f32 = term(index);', 'reduce_take(bitcast<u32>(value), bitcast<u32>(value));'];
-  return [KERNEL_FILES['kernels/scan-expression.wgsl'], declare('evaluate(index: u32)', body)];
 }
 
 function sumAccumulator(
@@ -46,12 +39,13 @@ function sumAccumulator(
   if (!sum) return [];
   const joining = [KERNEL_FILES[`kernels/${mode}.wgsl`], constants({ ROOT: root })];
   if (!layout) return [KERNEL_FILES['kernels/float-sum.wgsl'], ...joining];
-  const { bins, digits, unitExponent } = EXACT_FORMATS[sum];
+  const { limbs, bins, digits, unitExponent } = EXACT_FORMATS[sum];
   return [
     KERNEL_FILES['kernels/round.wgsl'],
     KERNEL_FILES['kernels/square-root.wgsl'],
     ...joining,
     constants({
+      LIMBS: limbs,
       BINS: bins,
       DIGITS: digits,
       UNIT_EXPONENT: `${unitExponent}i`,
@@ -77,9 +71,8 @@ export function assembleShader(mode: ReductionMode, operation: Operation, source
     KERNEL_FILES['kernels/reduce.wgsl'],
     ...sumAccumulator(mode, spec, layout),
     ...peakAccumulator(spec),
-    ...(source.expression ? expressionSource(operation, source.terms, layout) : bufferSource(source)),
+    ...scanner(operation, source, plan, layout),
     constants({ SIZE: plan.workgroupSize, TERMS: sum ? source.terms : 0, NEUTRAL: bitsLiteral(peak?.neutral ?? 0) }),
-    declare('take(a: u32, b: u32)', [spec.take]),
     declare('publish(lane: u32, group: u32)', [
       sum && 'reduce_publish_sums(lane, group);',
       peak && 'reduce_publish_peak(lane);',
