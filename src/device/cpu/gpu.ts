@@ -47,7 +47,8 @@ function adapterOver(validating: GPUAdapter, settings: Partial<RunSettings>): Me
     limits,
     info: INFO,
     async requestDevice(descriptor: GPUDeviceDescriptor = {}): Promise<GPUDevice> {
-      const requiredFeatures = [...(descriptor.requiredFeatures ?? [])];
+      // TensorFlow.js nests a name in an array, which WebIDL turns into a string.
+      const requiredFeatures = Array.from(descriptor.requiredFeatures ?? [], String) as GPUFeatureName[];
       const missing = requiredFeatures.find((feature) => !FEATURES.includes(feature));
       if (missing) throw new TypeError(`The CPU engine does not offer the feature "${missing}".`);
       const granted = grantLimits(defaults, limits, descriptor.requiredLimits ?? {});
