@@ -59,7 +59,7 @@ export interface StateLayout {
   /** The table of how many times in a row an invocation came to a `wait` pause with nothing changed. */
   repeats: number;
   /** The tables of subgroup operations: four of operands, one of selectors and four of results. */
-  exchange: number;
+  exchange?: number;
 }
 
 export const EXCHANGE = { operands: 0, selector: 4, results: 5, tables: 9 } as const;

@@ -3,6 +3,7 @@ import { InputError, UnsupportedError } from '../base/errors.js';
 import type { Program } from '../wgsl/tree.js';
 import { CONTROL_WORDS, type Environment, type GeneratedCode } from './control.js';
 import { addCuts } from './emit/cuts.js';
+import { nestExpressions } from './emit/expressions.js';
 import { dropUnusedSets } from './emit/liveness.js';
 import { writeKernel } from './emit/sweeps.js';
 import { dropIdleSwitches } from './emit/switches.js';
@@ -30,7 +31,8 @@ export function compileKernel(program: Program, options: KernelOptions = {}): Ke
   const { context, steps, supplied, workgroupWords } = lowerProgram(program, options, subgroupSize);
   const { builder, invocations, tables, loops } = context;
   refusePast(program, invocations, MAX_INVOCATIONS, 'invocations in a workgroup');
-  const { source, pauses, positionTable } = writeKernel(context, addCuts(dropUnusedSets(dropIdleSwitches(steps))));
+  const finished = addCuts(nestExpressions(dropUnusedSets(dropIdleSwitches(steps))));
+  const { source, pauses, positionTable } = writeKernel(context, finished);
   const layout = { words: builder.stateWords, workgroupWords, positions: positionTable, ...tables };
   refusePast(program, 4 * layout.words, MAX_STATE_BYTES, 'bytes of variables in a workgroup');
 

@@ -81,13 +81,16 @@ export function stepsOfKind<Kind extends Step['kind']>(steps: readonly Step[], k
 
 export const pausesIn = (steps: readonly Step[]): Pause[] => stepsOfKind(steps, 'pause').map(({ pause }) => pause);
 
-/** Rewrites each sequence in place, innermost first. */
-export function rewriteSteps(steps: Step[], rewrite: (step: Step) => Step | Step[]): Step[] {
-  return steps.flatMap((step) => {
+/** Replaces or drops each step, innermost first. Nested sequences are changed in place. */
+export function rewriteSteps(steps: Step[], rewrite: (step: Step) => Step | undefined): Step[] {
+  const rewritten: Step[] = [];
+  for (const step of steps) {
     if ('body' in step) step.body = rewriteSteps(step.body, rewrite);
     if (step.kind === 'if') step.otherwise = rewriteSteps(step.otherwise, rewrite);
-    return rewrite(step);
-  });
+    const result = rewrite(step);
+    if (result) rewritten.push(result);
+  }
+  return rewritten;
 }
 
 /** The steps that set each register. */

@@ -3,7 +3,7 @@
 import { type Step, sequencesIn } from '../steps.js';
 
 /** In characters of generated code. A sweep can come to twice this, when it wraps round a loop. */
-const MAX_STRETCH = 40_000;
+const MAX_STRETCH = 24_000;
 const MAX_COPIED = 20_000;
 const STEP_OVERHEAD = 8;
 

@@ -17,7 +17,7 @@ export function dropUnusedSets(steps: Step[]): Step[] {
     if (step.kind === 'effect' || step.kind === 'if') for (const register of step.uses) roots.add(register);
   });
   const needed = sourcesOf(roots, definitionsIn(steps));
-  return rewriteSteps(steps, (step) => (step.kind === 'set' && !needed.has(step.target) ? [] : step));
+  return rewriteSteps(steps, (step) => (step.kind === 'set' && !needed.has(step.target) ? undefined : step));
 }
 
 /** The registers that may be read before they are set, after each pause. `undefined` stands for the start. */

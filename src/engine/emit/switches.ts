@@ -35,5 +35,5 @@ export function dropIdleSwitches(steps: Step[]): Step[] {
   }
   for (const atomic of concurrent.flatMap(orderSensitive)) idle.delete(atomic);
   const offersIdle = ({ body: [first] }: { body: Step[] }): boolean => first.kind === 'pause' && idle.has(first.pause);
-  return rewriteSteps(steps, (step) => (step.kind === 'if' && step.disturbs && offersIdle(step) ? [] : step));
+  return rewriteSteps(steps, (step) => (step.kind === 'if' && step.disturbs && offersIdle(step) ? undefined : step));
 }

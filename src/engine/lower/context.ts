@@ -31,7 +31,7 @@ export interface Context {
   lane: Register;
   own: Register;
   /** The words of the state at which these tables start. */
-  tables: { repeats: number; exchange: number };
+  tables: { repeats: number; exchange?: number };
   /** WGSL has no recursion, so a declaration has one meaning at a time. */
   meanings: Map<Variable | NamedValue, Value>;
   constants: Map<readonly number[], MemoryPlace>;

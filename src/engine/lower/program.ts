@@ -1,8 +1,8 @@
 // Lowers a whole entry point: its module variables, its built-in inputs and its body.
 import { unreachable } from '../../base/errors.js';
-import { type BuiltinInputName, type NamedValue, type Program, type Variable, walk } from '../../wgsl/tree.js';
+import type { BuiltinInputName, NamedValue, Program, Variable } from '../../wgsl/tree.js';
 import { U32 } from '../../wgsl/types.js';
-import { controlCode, EXCHANGE, VIEWS_PER_BUFFER } from '../control.js';
+import { controlCode, VIEWS_PER_BUFFER } from '../control.js';
 import { type Code, LANE, WORKGROUP } from '../hooks.js';
 import type { Step } from '../steps.js';
 import type { KernelOptions } from '../types.js';
@@ -48,10 +48,7 @@ export function lowerProgram(program: Program, options: KernelOptions, subgroupS
     lane: builder.derive('l', LANE),
     // Its code is known only once all memory has been handed out.
     own: builder.derive('l', ''),
-    tables: {
-      repeats: builder.reserveState(invocations),
-      exchange: builder.reserveState(usesSubgroups(program) ? EXCHANGE.tables * invocations : 0),
-    },
+    tables: { repeats: builder.reserveState(invocations) },
     meanings,
     constants: new Map(),
     loops: [],
@@ -69,16 +66,6 @@ export function lowerProgram(program: Program, options: KernelOptions, subgroupS
     builder.add({ kind: 'end' });
   });
   return { context, steps, supplied, workgroupWords };
-}
-
-function usesSubgroups({ functions }: Program): boolean {
-  let found = false;
-  for (const { body } of functions) {
-    walk(body, ({ kind }) => {
-      found ||= kind === 'subgroup';
-    });
-  }
-  return found;
 }
 
 function resourceOf(builder: Builder, variable: Variable, index: number): Value {

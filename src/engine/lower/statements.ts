@@ -3,13 +3,13 @@ import { unreachable } from '../../base/errors.js';
 import {
   type Assignment,
   type Block,
+  childrenOf,
   type Expression,
   type FunctionDeclaration,
   type Loop,
   type Statement,
   type StatementOf,
   type Variable,
-  walk,
 } from '../../wgsl/tree.js';
 import { type VectorType, vectorOf } from '../../wgsl/types.js';
 import type { Code } from '../hooks.js';
@@ -36,10 +36,9 @@ export function inlineCall(context: Context, callee: FunctionDeclaration, args: 
   const { builder } = context;
   const { body, returnType, span } = callee;
   for (const [index, parameter] of callee.parameters.entries()) context.meanings.set(parameter, args[index]);
-  let returnsEarly = false;
-  walk(body, (node) => {
-    returnsEarly ||= node.kind === 'return' && node !== body.statements.at(-1);
-  });
+  const returnsEarly = body.statements.some((one, index, all) =>
+    one.kind === 'return' ? index < all.length - 1 : holdsReturn(one),
+  );
 
   let result: Value = [];
   const place = returnsEarly || holdsArray(returnType) ? allocate(context, returnType) : undefined;
@@ -53,6 +52,12 @@ export function inlineCall(context: Context, callee: FunctionDeclaration, args: 
     }),
   );
   return place ? load(context, place, span, true) : result;
+}
+
+const HOLDS_STATEMENTS = new Set(['block', 'if', 'switch', 'loop']);
+
+function holdsReturn(node: Statement | Expression): boolean {
+  return node.kind === 'return' || (HOLDS_STATEMENTS.has(node.kind) && childrenOf(node).some(holdsReturn));
 }
 
 /** For function and private variables. */

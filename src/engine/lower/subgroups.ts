@@ -13,7 +13,9 @@ export function lowerSubgroup(
   { name, args, type }: ExpressionOf<'subgroup'>,
   [operand = [], selector]: (readonly Scalar[])[],
 ): Scalar[] {
-  const entry = (table: number): Code => `${STATE.ints}[${tables.exchange + table * invocations}+${lane}]`;
+  tables.exchange ??= builder.reserveState(EXCHANGE.tables * invocations);
+  const { exchange } = tables;
+  const entry = (table: number): Code => `${STATE.ints}[${exchange + table * invocations}+${lane}]`;
   const scalar = args.length > 0 ? (leafOf(args[0].type) as ScalarType) : BOOL;
   for (const [component, value] of operand.entries()) {
     builder.effect(`${entry(EXCHANGE.operands + component)}=${ops.toWord(scalar, value)};`);

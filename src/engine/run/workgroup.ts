@@ -71,7 +71,7 @@ export class WorkgroupRunner {
     this.positions = stateInts.subarray(layout.positions, layout.positions + invocations);
     this.repeats = stateInts.subarray(layout.repeats, layout.repeats + invocations);
     this.kinds = pauses.map((pause) => pause?.kind ?? 'outside');
-    const tables = { state: stateInts, start: layout.exchange, invocations, subgroupSize };
+    const tables = { state: stateInts, start: layout.exchange ?? 0, invocations, subgroupSize };
     this.exchanges = pauses.map((pause) =>
       pause?.kind === 'subgroup' && pause.operation ? exchangeFor(pause.operation, tables) : undefined,
     );
