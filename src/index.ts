@@ -1,4 +1,7 @@
 // The public API.
+
+export type { RunOptions } from './api/options.js';
+export { type RunWatchers, run } from './api/run.js';
 export { DetcheckError, InputError, RunError, UnsupportedError } from './base/errors.js';
 export type { Launch } from './base/launch.js';
 export type { Random } from './base/random.js';
@@ -9,6 +12,7 @@ export type { Invariant } from './compare/invariants.js';
 export type { Tolerance, Tolerances } from './compare/tolerances.js';
 export { createCpuGpu } from './device/cpu/gpu.js';
 export { type AdapterDescription, type EngineChoice, type OpenOptions, openDevice } from './device/open.js';
+export type { Finding, Report, ReportVerdict, ScenarioReport, VariantReport } from './diagnose/report.js';
 export { checkLaunch } from './engine/checks/index.js';
 export { loadFields, saveFields } from './formats/fields.js';
 export { writePlotfile } from './formats/plotfile/writer.js';
@@ -16,6 +20,7 @@ export { readRawDump } from './formats/raw-dump.js';
 export { fieldOf } from './numeric/elements.js';
 export type { Field, FieldLayout } from './numeric/field.js';
 export * from './reduce/index.js';
+export { formatReport } from './report/text.js';
 export { createKit, type Dispatcher, type Kit, type Recordable, readWgsl } from './scenario/kit.js';
 export {
   defineScenario,

@@ -20,6 +20,23 @@ export class RunError extends DetcheckError {
   override name = 'RunError';
 }
 
+/** An error as plain data, since its class does not survive the trip to another thread or process. */
+export interface ErrorData {
+  name: string;
+  message: string;
+}
+
+/** Only detcheck's own bugs keep their stack. */
+export function errorData(error: unknown): ErrorData {
+  if (error instanceof DetcheckError) return { name: error.name, message: error.message };
+  return { name: 'Error', message: `internal error: ${error instanceof Error ? error.stack : error}` };
+}
+
+export function errorFrom({ name, message }: ErrorData): DetcheckError {
+  const Kind = [InputError, UnsupportedError].find((kind) => kind.name === name) ?? RunError;
+  return Object.assign(new Kind(message), { name });
+}
+
 /** A bug in detcheck. */
 export function internalError(message: string): Error {
   return new Error(`internal error: ${message}`);

@@ -3,12 +3,14 @@ import { Command, CommanderError } from 'commander';
 import { DetcheckError } from '../base/errors.js';
 import { register as compare } from './compare.js';
 import { register as doctor } from './doctor.js';
+import { register as run } from './run.js';
 
 const program = new Command('detcheck')
   .description('Reruns GPU compute work, compares every bit, and says why runs differ.')
   .exitOverride()
   .enablePositionalOptions();
 
+run(program);
 compare(program);
 doctor(program);
 

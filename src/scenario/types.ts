@@ -61,6 +61,7 @@ export type ReferenceOutputs = Record<string, number | ArrayLike<number>>;
 export interface Scenario<Specs extends ParamSpecs = ParamSpecs> {
   /** Defaults to the name of the file, or of the folder that holds `scenario.ts`. */
   name?: string;
+  description?: string;
   params?: Specs;
   /** Layouts of outputs and checkpointed values, by name. */
   outputs?: Record<string, OutputSpec> | ((params: Params<Specs>) => Record<string, OutputSpec>);

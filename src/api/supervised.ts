@@ -1,0 +1,101 @@
+// Running a job in a process of its own. A driver's crash takes every thread with it, and must still end in a report.
+import { fork } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { type ErrorData, errorData, errorFrom, RunError } from '../base/errors.js';
+import type { Progress } from '../diagnose/investigation.js';
+
+export interface Watchers {
+  onProgress?(progress: Progress): void;
+  /** Gets what the scenario prints, each distinct line once. */
+  onOutput?(line: string): void;
+  /** Ends the job and its process. */
+  signal?: AbortSignal;
+}
+
+type Message<Result> = { progress: Progress } | { result: Result } | { error: ErrorData };
+
+const PROGRESS_INTERVAL_MS = 100;
+const DISTINCT_LINES = 1000;
+const TAIL_LINES = 12;
+
+/** What Dawn and the Vulkan loader print whenever they start. */
+const DRIVER_CHATTER =
+  /^Warning: (max\w+ artificially reduced|.*Vulkan|.*vk[A-Z]|loader_|terminator_)|^ +(- While initializing|at \w+ \(\.\.)|XDG_RUNTIME_DIR|^$/;
+
+/** `entry` is a module that calls `serve`. When this settles, the process is gone. */
+export function supervise<Job, Result>(
+  entry: URL,
+  job: Job,
+  { onProgress, onOutput, signal }: Watchers,
+): Promise<Result> {
+  const child = fork(entry, {
+    execArgv: [],
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+    serialization: 'advanced',
+    signal,
+    killSignal: 'SIGKILL',
+  });
+  const seen = new Set<string>();
+  let tail: string[] = [];
+  for (const input of [child.stdout, child.stderr]) {
+    if (!input) continue;
+    createInterface({ input }).on('line', (line) => {
+      if (DRIVER_CHATTER.test(line)) return;
+      tail = [...tail, line].slice(-TAIL_LINES);
+      if (seen.size < DISTINCT_LINES && seen.size < seen.add(line).size) onOutput?.(line);
+    });
+  }
+  return new Promise((resolve, reject) => {
+    let last: Message<Result> | undefined;
+    child.on('message', (message: Message<Result>) => {
+      if ('progress' in message) return onProgress?.(message.progress);
+      last ??= message;
+      // Ending threads that hold devices can crash a driver, and nothing in that process is needed any more.
+      child.kill('SIGKILL');
+    });
+    child.on(
+      'error',
+      (error) => child.pid === undefined && reject(new RunError(`Cannot start a process: ${error.message}`)),
+    );
+    child.on('exit', (code, killedBy) => {
+      // A process that the scenario started may hold the pipes open.
+      const timer = setTimeout(finish, 200);
+      child.on('close', finish);
+      function finish(): void {
+        clearTimeout(timer);
+        for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
+        if (signal?.aborted) reject(signal.reason);
+        else if (last && 'result' in last) resolve(last.result);
+        else
+          reject(
+            last && 'error' in last
+              ? errorFrom(last.error)
+              : crash(killedBy ?? `exit code ${code}`, onOutput ? [] : tail),
+          );
+      }
+    });
+    child.send(job as object, () => {});
+  });
+}
+
+function crash(how: string, tail: readonly string[]): RunError {
+  const cause =
+    how === 'SIGKILL' ? 'It was killed, perhaps for using too much memory.' : 'A driver or a worker crashed.';
+  return new RunError([`The process that runs the scenario ended early (${how}). ${cause}`, ...tail].join('\n'));
+}
+
+/** The child's side. `progress` is sent as it changes. */
+export function serve<Job, Result>(progress: Progress, work: (job: Job) => Promise<Result>): void {
+  const send = (message: Message<Result>): unknown => process.send?.(message, undefined, undefined, () => {});
+  const die = (): unknown => process.kill(process.pid, 'SIGKILL');
+  process.on('disconnect', die);
+  if (!process.connected) die();
+  process.on('uncaughtException', (error) => send({ error: errorData(error) }));
+  setInterval(() => send({ progress }), PROGRESS_INTERVAL_MS);
+  process.on('message', (job: Job) => {
+    work(job).then(
+      (result) => send({ result }),
+      (error) => send({ error: errorData(error) }),
+    );
+  });
+}

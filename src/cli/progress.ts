@@ -1,0 +1,50 @@
+// Progress on standard error: a bar on a terminal, and elsewhere a plain line now and then.
+import { SingleBar } from 'cli-progress';
+import type { RunWatchers } from '../api/run.js';
+
+const PLAIN_INTERVAL_MS = 10_000;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Shows the progress of `work`, and lets a signal end it in good order. */
+export async function watched<Result>(work: (watchers: RunWatchers) => Promise<Result>): Promise<Result> {
+  const counts = '{name}: {value}/{total} runs, {checked} launches race-checked';
+  const bar = new SingleBar({
+    format: process.stderr.isTTY ? `{bar} ${counts}` : counts,
+    barsize: 24,
+    barCompleteChar: '█',
+    barIncompleteChar: '░',
+    clearOnComplete: true,
+    linewrap: true,
+    noTTYOutput: true,
+    notTTYSchedule: PLAIN_INTERVAL_MS,
+  });
+  const controller = new AbortController();
+  const interrupt = (signal: NodeJS.Signals): void => controller.abort(signal);
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  // A log needs no lines from a job that is over in a moment.
+  const showAfter = performance.now() + (process.stderr.isTTY ? 0 : PLAIN_INTERVAL_MS / 2);
+  let name = '';
+  try {
+    return await work({
+      signal: controller.signal,
+      onStart(started): void {
+        name = started;
+      },
+      onProgress({ runsDone, runsTotal, launchesChecked }): void {
+        if (runsTotal === 0 || performance.now() < showAfter) return;
+        if (!bar.isActive) bar.start(runsTotal, runsDone, { name, checked: launchesChecked });
+        bar.setTotal(runsTotal);
+        bar.update(runsDone, { name, checked: launchesChecked });
+      },
+      onOutput(line): void {
+        if (process.stderr.isTTY) bar.stop();
+        console.error(line);
+      },
+    });
+  } finally {
+    bar.stop();
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+    // Dying of the signal itself tells a calling shell to stop too.
+    if (controller.signal.aborted) process.kill(process.pid, controller.signal.reason);
+  }
+}

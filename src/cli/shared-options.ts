@@ -1,0 +1,64 @@
+// The options that `run`, `exec` and `check` share.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { RunOptions } from '../api/options.js';
+
+/** As commander hands them to an action. */
+export interface SharedFlags
+  extends Pick<RunOptions, 'repeat' | 'workers' | 'engine' | 'adapter' | 'seed' | 'races' | 'strict' | 'reproducers'> {
+  timeout?: number;
+  json?: string;
+}
+
+export function addSharedOptions(command: Command): Command {
+  return command
+    .option('-n, --repeat <N>', 'how many times to run it (default: 20)', wholeNumber)
+    .option('-j, --workers <N>', 'how many runs at once (default: the cores, at most 8)', wholeNumber)
+    .addOption(
+      new Option('--engine <engine>', 'auto is a hardware GPU, else the CPU engine').choices(['auto', 'gpu', 'cpu']),
+    )
+    .option('--adapter <name>', 'use the GPU whose name contains this; `detcheck doctor` lists them')
+    .option('--seed <S>', 'seeds schedules and `random` (default: 0)', wholeNumber)
+    .addOption(
+      new Option('--races <which>', 'launches to race-check; auto is all if that is quick').choices([
+        'auto',
+        'all',
+        'sample',
+        'off',
+      ]),
+    )
+    .option('--strict', 'fail on same-value, never-written and overwritten-upload warnings')
+    .option('--timeout <seconds>', 'limit for one run (default: 300)', positiveNumber)
+    .option('--reproducers <folder>', 'save a launch file for each finding')
+    .option('--json <file>', 'write the report as JSON; - is standard output');
+}
+
+export function sharedOptions({
+  repeat,
+  workers,
+  engine,
+  adapter,
+  seed,
+  races,
+  strict,
+  reproducers,
+  timeout,
+}: SharedFlags): RunOptions {
+  return { repeat, workers, engine, adapter, seed, races, strict, reproducers, timeoutSeconds: timeout };
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+export function positiveNumber(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a positive number.');
+  return Number(text);
+}
+
+/** Collects `--set name=value`. */
+export function setting(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const match = /^([^=]+)=(.*)$/s.exec(text);
+  if (!match) throw new InvalidArgumentError('It must be name=value.');
+  return { ...earlier, [match[1].trim()]: match[2] };
+}

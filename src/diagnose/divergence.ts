@@ -1,0 +1,126 @@
+// Placing a divergence: rerunning with ever finer tracing until the dispatch and the element are known.
+import { sameContents } from '../runner/launch.js';
+import type { RunRecord, RunRequest } from '../runner/subject.js';
+import type { CapturedLaunch } from '../trace/types.js';
+import { blame, firstHostDifference, type Source } from './blame.js';
+import { differingElement } from './element.js';
+import { type Investigation, isNaiveSum, type Occurrence } from './investigation.js';
+import { compareValues, hostDiffers, type Parting, type Tally } from './repeats.js';
+import type { Divergence, GrowthPoint, HostFinding, UnexplainedFinding } from './report.js';
+
+const LEAST_TRIES = 8;
+
+export interface Placement {
+  divergence: Divergence;
+  origin: UnexplainedFinding['origin'];
+  growth?: GrowthPoint[];
+  /** The first diverging dispatch. */
+  occurrence?: Occurrence;
+  /** The kernels of all dispatches that put a difference into the outputs. */
+  kernels: string[];
+}
+
+export async function placeDivergence(
+  investigation: Investigation,
+  first: RunRecord,
+  tally: Tally,
+  parting: Parting,
+): Promise<Placement> {
+  const seeds = seedsOf(investigation, parting.run);
+  const coarse = atOutput(first, tally, parting);
+  const traced = await hunt(
+    investigation,
+    { trace: { events: true }, keepSteps: true },
+    seeds,
+    (a, b) => a.digest !== b.digest,
+  );
+  if (!traced.differing) return { divergence: coarse, origin: 'unknown', kernels: [] };
+  const growth = growthOf(traced.first, traced.differing, first.layouts);
+  const { sources } = blame(traced.first.events ?? [], traced.differing.events ?? []);
+  if (sources.length === 0) return { divergence: coarse, origin: 'host', growth, kernels: [] };
+  const placed = await inspect(investigation, sources[0], [seeds[0], traced.seed], first.layouts);
+  return { ...placed, origin: 'dispatch', growth, kernels: sources.map(({ event }) => event.name) };
+}
+
+export async function placeHostDifference(investigation: Investigation, run: number): Promise<HostFinding> {
+  const finding: HostFinding = {
+    kind: 'host',
+    severity: 'error',
+    sites: [],
+    runs: [investigation.options.firstRun ?? 0, run],
+  };
+  const traced = await hunt(investigation, { trace: { events: true } }, seedsOf(investigation, run), (a, b) =>
+    hostDiffers(a.host, b.host),
+  );
+  const difference = traced.differing && firstHostDifference(traced.first.events ?? [], traced.differing.events ?? []);
+  if (!difference) return finding;
+  const { kind, name, step, callSite, touches } = difference.event;
+  const target = kind === 'dispatch' ? undefined : touches.at(-1)?.label || undefined;
+  return { ...finding, call: { what: difference.what, name, target, step, callSite } };
+}
+
+function seedsOf({ options }: Investigation, run: number): [number, number] {
+  return [options.seed + (options.firstRun ?? 0), options.seed + run];
+}
+
+/** On the CPU engine the two seeds replay the difference. A GPU has to be tried until it shows again. */
+async function hunt(
+  investigation: Investigation,
+  request: Omit<RunRequest, 'seed' | 'reduction'>,
+  seeds: [number, number],
+  differ: (a: RunRecord, b: RunRecord) => boolean,
+): Promise<{ first: RunRecord; differing?: RunRecord; seed: number }> {
+  const run = (seed: number): Promise<RunRecord> => investigation.run({ ...request, seed });
+  let [first, ...others] = await Promise.all(seeds.map(run));
+  let wave = [seeds[1]];
+  const tries = Math.max(LEAST_TRIES, investigation.options.repeat);
+  for (let tried = 1; ; tried += wave.length) {
+    const found = others.findIndex((other) => differ(first, other));
+    if (found >= 0 || tried >= tries) return { first, differing: others[found], seed: wave[found] };
+    wave = Array.from(
+      { length: Math.min(2 * wave.length, investigation.concurrency) },
+      (_, index) => seeds[1] + tried + index,
+    );
+    others = await Promise.all(wave.map(run));
+  }
+}
+
+async function inspect(
+  investigation: Investigation,
+  { event, label }: Source,
+  seeds: [number, number],
+  layouts: RunRecord['layouts'],
+): Promise<Pick<Placement, 'divergence' | 'occurrence'>> {
+  const capture = { dispatches: [event.dispatch], byteBudget: 0, results: true };
+  const launchIn = ({ launches }: RunRecord): CapturedLaunch | undefined =>
+    launches?.find(({ at }) => at.kernel === event.name);
+  const { first, differing } = await hunt(investigation, { trace: { capture } }, seeds, (a, b) => {
+    const [x, y] = [a, b].map(launchIn);
+    return !x || !y || !sameContents(x.results ?? [], y.results ?? []);
+  });
+  const [launch, other] = [launchIn(first), differing && launchIn(differing)];
+  const buffer = isNaiveSum(event.name) ? label.replace(/ partial sums$/, '') : label;
+  const element = launch && other && differingElement(launch, other, label, layouts);
+  if (element && buffer !== label) element.element = `${buffer}[${element.index}]`;
+  const { step, dispatch, name: kernel, callSite } = event;
+  return {
+    divergence: { step, dispatch, kernel, callSite, buffer, index: null, ...element },
+    occurrence: launch && { launch, seed: seeds[0] },
+  };
+}
+
+/** What the repeats alone tell: the step and the output, and the element if that is a final output. */
+function atOutput(first: RunRecord, { spread }: Tally, { step, name }: Parting): Divergence {
+  const divergence: Divergence = { step, dispatch: null, buffer: name, index: null };
+  const field = [...spread.values()].find((each) => each.first && `${each.name}.`.startsWith(`${name}.`));
+  if (step !== first.finalStep || !field?.first) return divergence;
+  const { index, label, expected, actual } = field.first;
+  return { ...divergence, index, element: label, values: [expected, actual] };
+}
+
+function growthOf(a: RunRecord, b: RunRecord, layouts: RunRecord['layouts']): GrowthPoint[] {
+  const others = new Map(b.stepValues?.map(({ step, values }) => [step, values]));
+  return (a.stepValues ?? []).flatMap(({ step, values }) =>
+    compareValues(others.get(step) ?? {}, values, layouts).map(({ name, relative }) => ({ step, name, relative })),
+  );
+}

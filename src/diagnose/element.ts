@@ -1,0 +1,55 @@
+// The first element in which two results of one launch differ.
+import { elementAt } from '../numeric/elements.js';
+import { ELEMENT_BYTES, type ElementType, elementLabel } from '../numeric/field.js';
+import { formatValue, ulpDistance } from '../numeric/floats.js';
+import { bytesIn } from '../runner/launch.js';
+import { fieldsOf, type RunRecord } from '../runner/subject.js';
+import type { CapturedLaunch } from '../trace/types.js';
+import { describeOffset } from '../wgsl/reflect.js';
+import { parseShader, specialize } from '../wgsl/shader.js';
+import type { Divergence } from './report.js';
+
+type ElementDifference = Pick<Divergence, 'index' | 'element' | 'values' | 'ulps'>;
+
+/** `label` names the buffer to look in. */
+export function differingElement(
+  a: CapturedLaunch,
+  b: CapturedLaunch,
+  label: string,
+  layouts: RunRecord['layouts'],
+): ElementDifference | undefined {
+  const { code, file, entryPoint, constants } = a.kernel;
+  const { bindings } = specialize(parseShader(code, file), entryPoint, constants);
+  for (const [position, result] of (a.results ?? []).entries()) {
+    const isHere = ({ group, binding }: { group: number; binding: number }): boolean =>
+      group === result.group && binding === result.binding;
+    const variable = bindings.find(isHere);
+    const other = b.results?.[position];
+    if (!variable || !other || a.bindings.find(isHere)?.label !== label) continue;
+    const pair = [bytesIn(result), bytesIn(other)];
+    const byteOffset = pair[0].findIndex((byte, at) => byte !== pair[1][at]);
+    if (byteOffset < 0) continue;
+
+    const { path, scalar } = describeOffset(variable.name, variable.type, byteOffset);
+    const [field] = fieldsOf({ [label]: pair[0] }, layouts);
+    const declared = layouts?.[label]?.shape !== undefined && field.shape !== undefined;
+    const type = declared ? field.type : typeOf(scalar, code, variable.name);
+    const index = Math.floor(byteOffset / ELEMENT_BYTES[type]);
+    const [x, y] = pair.map((bytes) => elementAt({ type, bytes }, index));
+    return {
+      index,
+      element: declared ? elementLabel(field, index) : path,
+      values: [formatValue(x, type), formatValue(y, type)],
+      ulps: type.startsWith('f') ? Math.min(ulpDistance(Number(x), Number(y), type), Number.MAX_VALUE) : undefined,
+    };
+  }
+  return undefined;
+}
+
+/** WGSL has no atomic float, so programs keep the bits of one in an integer that they compare and exchange. */
+function typeOf(scalar: string | undefined, code: string, name: string): ElementType {
+  if (scalar === 'f32' || scalar === 'f16') return scalar;
+  const exchanged = code.includes('atomicCompareExchangeWeak') && code.includes(`&${name}`);
+  if (exchanged && /bitcast\s*<\s*f32\s*>/.test(code)) return 'f32';
+  return scalar === 'i32' ? 'i32' : 'u32';
+}

@@ -1,0 +1,85 @@
+// From each variant's evidence to the scenario's findings: gated, placed in files, merged, and saved as reproducers.
+import { join } from 'node:path';
+import { findingKey } from '../base/launch-findings.js';
+import { displayPath } from '../base/paths.js';
+import { FINDING_KINDS } from '../base/verdict.js';
+import { saveLaunch } from '../formats/launch-file.js';
+import { launchOf } from '../runner/launch.js';
+import type { CapturedLaunch } from '../trace/types.js';
+import type { DiagnoseOptions } from './investigation.js';
+import type { Locator } from './locate.js';
+import type { Finding, Reduction, VariantFinding } from './report.js';
+import type { Evidence } from './variant.js';
+
+const STRICT_KINDS = new Set(['same-value', 'never-written', 'overwritten-upload']);
+
+export interface VariantEvidence {
+  reduction: Reduction;
+  control: boolean;
+  evidence: readonly Evidence[];
+}
+
+export function gated(finding: VariantFinding, strict: boolean): VariantFinding {
+  return strict && STRICT_KINDS.has(finding.kind) ? { ...finding, severity: 'error' } : finding;
+}
+
+export function mergeFindings(
+  variants: readonly VariantEvidence[],
+  locator: Locator,
+  options: DiagnoseOptions,
+): Finding[] {
+  const merged = new Map<string, { finding: Finding; launch?: CapturedLaunch }>();
+  for (const { reduction, control, evidence } of variants) {
+    for (const { finding: found, explains, launch } of evidence) {
+      if (launch) locator.addKernel(launch.kernel);
+      const excused =
+        control &&
+        found.severity === 'error' &&
+        ('naiveSum' in found || (found.kind === 'wrong' && found.cause === 'reference'));
+      const finding: Finding = {
+        ...located(gated(found, options.strict), locator),
+        ...(excused && { severity: 'warning', control: true }),
+        reductions: [reduction],
+        explains: explains ? [reduction] : [],
+      };
+      const key = keyOf(finding);
+      const known = merged.get(key);
+      const kept = !known || weightOf(finding) > weightOf(known.finding) ? { finding, launch } : known;
+      for (const list of ['reductions', 'explains'] as const)
+        kept.finding[list] = [...new Set([...(known?.finding[list] ?? []), ...finding[list]])];
+      merged.set(key, kept);
+    }
+  }
+  const rank = ({ finding }: { finding: Finding }): number =>
+    FINDING_KINDS.indexOf(finding.kind) + (finding.severity === 'error' ? 0 : FINDING_KINDS.length);
+  return [...merged.values()]
+    .sort((a, b) => rank(a) - rank(b))
+    .map(({ finding, launch }, index) => {
+      if (!launch || options.reproducers === undefined) return finding;
+      const folder = join(options.reproducers, `${index + 1}-${finding.kind}`);
+      return { ...finding, reproducer: displayPath(saveLaunch(folder, launchOf(launch))) };
+    });
+}
+
+/** Of two findings on the same lines, the one that says more is shown. */
+function weightOf(finding: Finding): number {
+  return (finding.severity === 'error' ? 2 : 0) + ('reach' in finding && finding.reach?.outcome === 'output' ? 1 : 0);
+}
+
+function keyOf(finding: Finding): string {
+  if (finding.sites.length > 0) return findingKey(finding);
+  if (finding.kind === 'wrong' && finding.cause === 'nan') return `nan ${finding.output}`;
+  if (finding.kind === 'wrong' && finding.cause === 'invariant')
+    return `${finding.violation.invariant} ${finding.violation.name}`;
+  if (finding.kind === 'wrong') return `reference ${finding.source} ${finding.reductions}`;
+  return finding.kind === 'unexplained'
+    ? `unexplained ${finding.divergence.kernel ?? finding.divergence.buffer}`
+    : finding.kind;
+}
+
+function located(finding: VariantFinding, locator: Locator): VariantFinding {
+  const sites = finding.sites.map((site) => locator.site(site));
+  return 'context' in finding
+    ? { ...finding, sites, context: finding.context.map((site) => locator.site(site)) }
+    : { ...finding, sites };
+}

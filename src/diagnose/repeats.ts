@@ -1,0 +1,124 @@
+// Running a variant N times and tallying the results. Only a few records are kept, however many runs there are.
+import type { FieldComparison } from '../compare/comparison.js';
+import { compareFields } from '../compare/fields.js';
+import { fieldsOf, type RunRecord, type Values } from '../runner/subject.js';
+import type { Digests, HostLog } from '../trace/types.js';
+import type { Investigation } from './investigation.js';
+
+/** Outputs up to this size are read back from every run that differs; larger ones from the first few. */
+const SMALL_OUTPUT_BYTES = 2 ** 22;
+const FIRST_FEW = 3;
+
+/** Where a run first differs from the first run. */
+export interface Parting {
+  run: number;
+  step: number;
+  name: string;
+}
+
+export class Tally {
+  readonly runsByDigest = new Map<string, number[]>();
+  /** The seed of a run that dispatched each kernel, and its name, by the kernel's id. */
+  readonly kernels = new Map<string, { seed: number; name: string }>();
+  /** The widest difference of each output. */
+  readonly spread = new Map<string, FieldComparison>();
+  spreadRuns = 0;
+  earliest?: Parting;
+  /** The first run whose host code did something else although it had seen the same. */
+  hostRun?: number;
+  private readonly keptDigests: string[] = [];
+  private smallOutputs = false;
+
+  /** `first` is the survey, which counts as the first run. */
+  constructor(
+    private readonly investigation: Investigation,
+    private readonly first: Promise<RunRecord>,
+  ) {}
+
+  async runAll(): Promise<void> {
+    const { options, concurrency, progress } = this.investigation;
+    const { firstRun = 0, repeat, seed } = options;
+    const tallied = [this.first.then((record) => this.add(firstRun, record, record))];
+    let next = 1;
+    const lane = async (): Promise<void> => {
+      for (let index = next++; index < repeat; index = next++) {
+        const keeps = this.smallOutputs || index < FIRST_FEW || this.keptDigests.length < 2;
+        const run = firstRun + index;
+        const record = await this.investigation.run({
+          seed: seed + run,
+          keepOutputs: keeps ? { unless: this.keptDigests.slice(0, FIRST_FEW) } : undefined,
+        });
+        this.noteKept(record);
+        progress.runsDone++;
+        // The survey is the slowest run, and the others need not wait for it.
+        tallied.push(this.first.then((first) => this.add(run, record, first)));
+        tallied.at(-1)?.catch(() => {});
+      }
+    };
+    await Promise.all([tallied[0], ...Array.from({ length: concurrency }, lane)]);
+    await Promise.all(tallied);
+  }
+
+  private noteKept({ digest, outputValues }: RunRecord): void {
+    if (!outputValues) return;
+    if (this.keptDigests.length < FIRST_FEW && !this.keptDigests.includes(digest)) this.keptDigests.push(digest);
+    this.smallOutputs = Object.values(outputValues).reduce((sum, { length }) => sum + length, 0) <= SMALL_OUTPUT_BYTES;
+  }
+
+  private add(run: number, record: RunRecord, first: RunRecord): void {
+    const runs = this.runsByDigest.get(record.digest) ?? [];
+    this.runsByDigest.set(record.digest, runs);
+    runs.push(run);
+    const seed = this.investigation.options.seed + run;
+    for (const [id, name] of Object.entries(record.kernels))
+      if (!this.kernels.has(id)) this.kernels.set(id, { seed, name });
+    if (hostDiffers(first.host, record.host)) this.hostRun = Math.min(run, this.hostRun ?? run);
+    if (record.digest === first.digest) return;
+
+    const parting = { run, ...firstDifference(first, record) };
+    const { earliest = parting } = this;
+    this.earliest = (parting.step - earliest.step || parting.run - earliest.run) < 0 ? parting : earliest;
+    if (!record.outputValues) return;
+    this.spreadRuns++;
+    for (const field of compareValues(record.outputValues, first.outputValues ?? {}, first.layouts)) {
+      const widest = this.spread.get(field.name);
+      if (!widest || isWider(field, widest)) this.spread.set(field.name, field);
+    }
+  }
+}
+
+export function isWider(a: FieldComparison, b: FieldComparison): boolean {
+  return (a.relative.linf - b.relative.linf || a.relative.l1 - b.relative.l1 || a.differing - b.differing) > 0;
+}
+
+/** Compares the values that both runs have at the same length. */
+export function compareValues(values: Values, others: Values, layouts: RunRecord['layouts']): FieldComparison[] {
+  return fieldsOf(values, layouts).flatMap((field) => {
+    const bytes = others[field.name];
+    return bytes?.length === field.bytes.length ? compareFields(field, { ...field, bytes }, { allowNaN: true }) : [];
+  });
+}
+
+function firstDifference(a: RunRecord, b: RunRecord): Omit<Parting, 'run'> {
+  const differing = (x: Digests = {}, y: Digests = {}): string | undefined =>
+    Object.keys({ ...x, ...y }).find((name) => x[name] !== y[name]);
+  for (let index = 0; index < Math.max(a.steps.length, b.steps.length); index++) {
+    const name = differing(a.steps[index], b.steps[index]);
+    if (name !== undefined) return { step: index + 1, name };
+  }
+  return { step: Math.min(a.finalStep, b.finalStep), name: differing(a.outputs, b.outputs) ?? 'the number of steps' };
+}
+
+/** Whether uploads or commands differed although all that was read back until then was equal. */
+export function hostDiffers(a: HostLog, b: HostLog): boolean {
+  const index = (a.sent.length >= b.sent.length ? a : b).sent.findIndex((_, at) => a.sent[at] !== b.sent[at]);
+  if (index < 0) return false;
+  // When a read-back arrives, and in what order, is a matter of timing that the program cannot help.
+  const seen = ({ received }: HostLog): string =>
+    received
+      .filter(({ afterSends }) => afterSends <= index)
+      .map(({ digest }) => digest)
+      .sort()
+      .join();
+  return seen(a) === seen(b);
+}

@@ -1,0 +1,234 @@
+// The report: everything that a command found, as plain data. `--json` writes it as it is.
+import type { LaunchFinding } from '../base/launch-findings.js';
+import type { CallSite } from '../base/source.js';
+import { type DispatchRef, type FindingBase, type Verdict, worstVerdict } from '../base/verdict.js';
+import { VERSION } from '../base/version.js';
+import type { FieldComparison } from '../compare/comparison.js';
+import type { Violation } from '../compare/invariants.js';
+import type { Norm } from '../compare/tolerances.js';
+import type { AdapterDescription } from '../device/open.js';
+import type { ReductionMode } from '../reduce/index.js';
+import type { Notes } from '../runner/subject.js';
+import type { ParamValues } from '../scenario/params.js';
+import type { Digests, UploadFinding } from '../trace/types.js';
+
+/** `unchecked`: no fault was found, but something could not be checked, so it is no pass. */
+export type ReportVerdict = Verdict | 'unchecked';
+
+/** Names a variant. Null when `reduce` is not used. */
+export type Reduction = ReductionMode | null;
+
+export interface Report {
+  schema: 1;
+  /** The release that wrote it. */
+  detcheck: string;
+  verdict: ReportVerdict;
+  scenarios: ScenarioReport[];
+}
+
+export interface ScenarioReport {
+  name: string;
+  path?: string;
+  verdict: ReportVerdict;
+  params: ParamValues;
+  seed: number;
+  workers: number;
+  seconds: number;
+  /** Absent when no run finished. */
+  adapter?: AdapterDescription;
+  variants: VariantReport[];
+  /** Errors first, in order of precedence. */
+  findings: Finding[];
+  coverage: Coverage;
+  /** Why the scenario, or part of it, could not be checked. */
+  problems: string[];
+}
+
+export interface VariantReport {
+  reduction: Reduction;
+  /** True for `naive` beside the other modes: its order dependence and its distance from a reference fail nothing. */
+  control: boolean;
+  /** For a control, what the verdict would be if it were gated. */
+  verdict: Verdict;
+  runs: number;
+  distinct: number;
+  /** Of every step and output. Set when all runs agree. */
+  digest: string | null;
+  /** Which runs gave which result. Runs count from 0; on the CPU engine, run `i` has the schedule `seed + i`. */
+  results: { digest: string; runs: number[] }[];
+  /** The first run's digests, by step and by output. */
+  digests: { steps: Digests[]; outputs: Digests; finalStep: number };
+  firstDivergence: Divergence | null;
+  /** For each output, the largest difference between the first run and any of `runs` others. */
+  spread?: { runs: number; fields: FieldComparison[] };
+  /** The difference between two runs, step by step. */
+  growth?: GrowthPoint[];
+  references: ReferenceCheck[];
+  /** Given when too much data was checkpointed to judge the invariants at every step. */
+  invariantSteps?: { checked: number; total: number };
+  notes: Notes;
+}
+
+export interface Divergence {
+  step: number;
+  /** The first dispatch with equal inputs and unequal outputs that reach an output. Null if none was found. */
+  dispatch: number | null;
+  kernel?: string;
+  callSite?: CallSite;
+  /** What that dispatch wrote, or else the first output that differed. */
+  buffer: string;
+  /** The first element that differs. Null when two such runs could not be had again. */
+  index: number | null;
+  element?: string;
+  values?: [string, string];
+  ulps?: number;
+}
+
+export interface GrowthPoint {
+  step: number;
+  name: string;
+  relative: Record<Norm, number>;
+}
+
+export interface ReferenceCheck {
+  source: string;
+  passed: boolean;
+  fields: FieldComparison[];
+  /** Outputs for which it has no values. */
+  uncompared: string[];
+  notes: Notes;
+}
+
+export interface Coverage {
+  /** In one run of each variant. */
+  dispatches: number;
+  /** How many of them were race-checked. */
+  checked: number;
+  races: 'all' | 'sample' | 'off';
+  /** Checked launches in which only some workgroups ran. */
+  partial: number;
+  kernels: { checked: number; total: number };
+  /** Launches are alike when they share a kernel, dispatch shape, bound ranges and integer uniforms. */
+  classes: { checked: number; total: number };
+  unexecutedLines: LineSet[];
+  /** Loops with a barrier that never went round twice, so a race across their back edge could not show. */
+  unrepeatedBarrierLoops: LineSet[];
+  /** They ran, but were not checked. */
+  renderPasses: number;
+  /** Their bits were compared, but nothing says whether they hold floats, so NaN was not looked for. */
+  untypedOutputs: string[];
+}
+
+export interface LineSet {
+  file: string;
+  lines: number[];
+}
+
+/** What putting another result of the launch into a whole rerun did to the outputs. */
+export interface Reach {
+  /** `undecided`: the launch did not get the same inputs again. */
+  outcome: 'output' | 'intermediate' | 'undecided';
+  /** The output that moved most. */
+  field?: FieldComparison;
+}
+
+export type CheckedFinding = LaunchFinding & {
+  /** The first launch that showed it. */
+  at: DispatchRef;
+  /** How many checked launches showed it. */
+  launches: number;
+  reach?: Reach;
+  /** The launch file that shows it. */
+  reproducer?: string;
+};
+
+/** `reduce` in `naive` mode, which depends on the order of its atomics by design. */
+export interface NaiveSumFinding extends FindingBase<'order-dependent'> {
+  naiveSum: true;
+  effect: 'round-off';
+  at: DispatchRef;
+  reach?: Reach;
+  reproducer?: string;
+}
+
+export interface HostFinding extends FindingBase<'host'> {
+  /** The two runs that differed. */
+  runs: [number, number];
+  /** The first call that differed; absent when it did not happen again. */
+  call?: { what: 'data' | 'command'; name: string; target?: string; step: number; callSite?: CallSite };
+}
+
+export interface UnexplainedFinding extends FindingBase<'unexplained'> {
+  /** `dispatch`: equal inputs gave unequal outputs. `host`: all on the device agreed. `unknown`: it did not happen again. */
+  origin: 'dispatch' | 'host' | 'unknown';
+  /** Whether that dispatch was race-checked. */
+  checked: boolean;
+  divergence: Divergence;
+}
+
+export type WrongFinding = FindingBase<'wrong'> &
+  (
+    | { cause: 'reference'; source: string; fields: FieldComparison[] }
+    | { cause: 'invariant'; violation: Violation }
+    | { cause: 'nan'; output: string; element: string; count: number }
+  );
+
+/** A finding of one variant. */
+export type VariantFinding =
+  CheckedFinding | NaiveSumFinding | HostFinding | UnexplainedFinding | WrongFinding | UploadFinding;
+
+export type Finding = VariantFinding & {
+  /** The variants in which it was found. */
+  reductions: Reduction[];
+  /** The variants whose runs differed because of it. */
+  explains: Reduction[];
+  /** True when it is a warning only because it belongs to the control. */
+  control?: boolean;
+};
+
+/** A fault outranks what could not be checked, which outranks a pass. */
+export function combinedVerdict(verdicts: readonly ReportVerdict[]): ReportVerdict {
+  const worst = worstVerdict(verdicts.filter((verdict) => verdict !== 'unchecked'));
+  return worst === 'reproducible' && verdicts.includes('unchecked') ? 'unchecked' : worst;
+}
+
+export function scenarioVerdict({ findings, problems }: Pick<ScenarioReport, 'findings' | 'problems'>): ReportVerdict {
+  const errors = findings.filter(({ severity }) => severity === 'error').map(({ kind }) => kind);
+  return combinedVerdict(problems.length > 0 ? [...errors, 'unchecked'] : errors);
+}
+
+export function reportOf(scenarios: ScenarioReport[]): Report {
+  return { schema: 1, detcheck: VERSION, verdict: combinedVerdict(scenarios.map(({ verdict }) => verdict)), scenarios };
+}
+
+export function emptyCoverage(): Coverage {
+  return {
+    dispatches: 0,
+    checked: 0,
+    races: 'off',
+    partial: 0,
+    kernels: { checked: 0, total: 0 },
+    classes: { checked: 0, total: 0 },
+    unexecutedLines: [],
+    unrepeatedBarrierLoops: [],
+    renderPasses: 0,
+    untypedOutputs: [],
+  };
+}
+
+/** For a scenario that could not be run at all. */
+export function failedScenario(
+  about: Pick<ScenarioReport, 'name' | 'path' | 'params' | 'seed'>,
+  problem: string,
+): ScenarioReport {
+  return {
+    ...about,
+    verdict: 'unchecked',
+    workers: 0,
+    seconds: 0,
+    variants: [],
+    findings: [],
+    coverage: emptyCoverage(),
+    problems: [problem],
+  };
+}

@@ -1,0 +1,164 @@
+// A scenario's result in words and rows: its variants, where they part, what was checked, and the verdict.
+
+import { isWider } from '../diagnose/repeats.js';
+import type { Coverage, Divergence, LineSet, ScenarioReport, VariantReport } from '../diagnose/report.js';
+import type { Notes } from '../runner/subject.js';
+import { formatFigure } from './comparison.js';
+import { counted, describeDispatch, lineRanges, listed } from './wording.js';
+
+export interface Rows {
+  header: string[];
+  rows: string[][];
+}
+
+const CONFIDENCE = 0.95;
+const DIGEST_DIGITS = 16;
+const FILES_LISTED = 3;
+
+export function describeSetting({ params, adapter, workers, seconds }: ScenarioReport): string {
+  const values = Object.entries(params)
+    .filter(([, value]) => value !== '')
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' ');
+  const place =
+    adapter &&
+    `${adapter.engine === 'cpu' ? 'CPU engine' : adapter.name}, ${counted(workers, 'worker')}, ${seconds.toFixed(1)} s`;
+  return [values, place && `(${place})`].filter(Boolean).join(' ');
+}
+
+export function variantRows({ variants }: ScenarioReport): Rows {
+  const named = variants.some(({ reduction }) => reduction !== null);
+  const row = (reduction: string, ...cells: string[]): string[] => (named ? [reduction, ...cells] : cells);
+  return {
+    header: row('reduction', 'runs', 'distinct', 'digest', 'verdict'),
+    rows: variants.map(({ reduction, runs, distinct, digest, verdict, control }) =>
+      row(
+        reduction ?? '',
+        `${runs}`,
+        `${distinct}`,
+        digest?.slice(0, DIGEST_DIGITS) ?? '-',
+        control ? `${verdict} (control)` : verdict,
+      ),
+    ),
+  };
+}
+
+/** Where a variant's runs part, and why. */
+export function describeDivergence(
+  { findings }: ScenarioReport,
+  { reduction, firstDivergence }: VariantReport,
+): string[] {
+  if (!firstDivergence) return [];
+  const own = findings.filter(({ reductions }) => reductions.includes(reduction));
+  const causes = own.filter(({ explains, kind }) => explains.includes(reduction) && kind !== 'unexplained');
+  const bystanders = own.filter(
+    (finding) =>
+      !causes.includes(finding) &&
+      finding.severity === 'error' &&
+      (finding.kind === 'race' || finding.kind === 'order-dependent'),
+  );
+  const name = (finding: ScenarioReport['findings'][number]): string => {
+    if ('naiveSum' in finding) return 'the order of the atomic additions in the naive reduction';
+    const noun =
+      { 'order-dependent': 'order of the atomics', 'out-of-bounds': 'out-of-bounds access', host: 'host code' }[
+        finding.kind as string
+      ] ?? finding.kind;
+    const [site] = finding.sites;
+    return `the ${noun}${site ? ` at ${site.file}:${site.line}` : ''}`;
+  };
+  const sentences = [describeFirstDifference(firstDivergence)];
+  if (causes.length > 0) sentences.push(`The cause is ${listed(causes.map(name))}.`);
+  if (causes.length > 0 && bystanders.length > 0)
+    sentences.push(`It does not start from ${listed(bystanders.map(name))}.`);
+  return sentences;
+}
+
+function describeFirstDifference({
+  step,
+  dispatch,
+  kernel = '',
+  callSite,
+  buffer,
+  element,
+  values,
+  ulps,
+}: Divergence): string {
+  const place = dispatch === null ? `step ${step}` : describeDispatch({ step, dispatch, kernel, callSite });
+  if (!values) return `Runs first differ at ${place}, in ${buffer}.`;
+  const distance =
+    ulps === undefined ? '' : `, ${ulps < 1e6 ? counted(ulps, 'ULP') : `${formatFigure(ulps)} ULPs`} apart`;
+  return `Runs first differ at ${place}: ${element} is ${values[0]} or ${values[1]}${distance}.`;
+}
+
+/** The outputs that differ between runs, widest first. */
+export function spreadRows({ spread }: VariantReport): Rows {
+  const fields = (spread?.fields ?? [])
+    .filter(({ differing }) => differing > 0)
+    .sort((a, b) => (isWider(a, b) ? -1 : 1));
+  return {
+    header: ['final spread', 'L1 rel', 'L2 rel', 'L∞ rel', 'L∞ abs', 'differing'],
+    rows: fields.map(({ name, relative, absolute, differing, count }) => [
+      name,
+      ...[relative.l1, relative.l2, relative.linf, absolute.linf].map(formatFigure),
+      `${differing}/${count}`,
+    ]),
+  };
+}
+
+export function describeNotes(notes: Notes): string {
+  return Object.entries(notes)
+    .map(([name, value]) => `${name} ${typeof value === 'number' ? +value.toPrecision(7) : value}`)
+    .join(', ');
+}
+
+/** What was checked and what was not, a sentence each. */
+export function describeCoverage({ coverage, variants }: ScenarioReport): string[] {
+  const { unexecutedLines, unrepeatedBarrierLoops, renderPasses, untypedOutputs } = coverage;
+  const thinned = variants.find(({ invariantSteps }) => invariantSteps)?.invariantSteps;
+  return [
+    describeRaceCoverage(coverage),
+    unexecutedLines.length > 0 && `Never executed, so not checked: ${describeLines(unexecutedLines)}.`,
+    unrepeatedBarrierLoops.length > 0 &&
+      `Barrier loops that never went round twice: ${describeLines(unrepeatedBarrierLoops)}.`,
+    renderPasses > 0 && `${counted(renderPasses, 'render pass was', 'render passes were')} run, but not checked.`,
+    untypedOutputs.length > 0 && `Not searched for NaN, for want of a type: ${listed(untypedOutputs)}.`,
+    thinned && `Invariants were judged at ${thinned.checked} of ${thinned.total} steps, to bound memory.`,
+  ].filter((sentence) => typeof sentence === 'string');
+}
+
+function describeRaceCoverage({ races, dispatches, checked, partial, kernels, classes }: Coverage): string {
+  if (races === 'off') return 'Races were not checked: equal bits do not show that there are none.';
+  if (races === 'all')
+    return `Race-checked ${dispatches === 1 ? 'the' : 'all'} ${counted(dispatches, 'dispatch', 'dispatches')} of ${counted(kernels.total, 'kernel')}.`;
+  return (
+    `Race-checked a sample: ${checked} of ${counted(dispatches, 'dispatch', 'dispatches')}${partial > 0 ? ` (${partial} only in some workgroups)` : ''}, ` +
+    `${kernels.checked} of ${counted(kernels.total, 'kernel')}, ${classes.checked} of ${counted(classes.total, 'kind')} of launch. --races all checks the rest.`
+  );
+}
+
+function describeLines(sets: readonly LineSet[]): string {
+  const more = sets.length > FILES_LISTED ? [`${sets.length - FILES_LISTED} more shaders (see --json)`] : [];
+  return [...sets.slice(0, FILES_LISTED).map(({ file, lines }) => `${file}:${lineRanges(lines)}`), ...more].join('; ');
+}
+
+/** The rate of differing runs that this many agreeing ones exclude. */
+export function excludedFailureRate(runs: number): number {
+  return 1 - (1 - CONFIDENCE) ** (1 / (runs - 1));
+}
+
+/** What follows the verdict. */
+export function describeVerdict({ verdict, variants, findings }: ScenarioReport): string {
+  if (verdict === 'unchecked') return 'this is not a pass.';
+  const count = (severity: string): number =>
+    findings.filter((finding) => finding.severity === severity && !finding.control).length;
+  const warnings = count('warning') > 0 ? counted(count('warning'), 'warning') : '';
+  if (verdict !== 'reproducible') return `${[counted(count('error'), 'error'), warnings].filter(Boolean).join(', ')}.`;
+  const agreeing = variants.filter(({ control, distinct }) => !control && distinct === 1);
+  const runs = Math.min(...agreeing.map((variant) => variant.runs));
+  const modes = agreeing.flatMap(({ reduction }) => reduction ?? []);
+  const strength =
+    agreeing.length === 0 || runs < 2
+      ? 'no two runs were compared.'
+      : `${runs} runs${modes.length > 0 ? ` of ${listed(modes)}` : ''} agree in every bit, which excludes a failure rate above ${+(100 * excludedFailureRate(runs)).toPrecision(2)}% (${100 * CONFIDENCE}% confidence).`;
+  return warnings ? `${strength} ${warnings}.` : strength;
+}

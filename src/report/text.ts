@@ -1,0 +1,165 @@
+// The report for a terminal.
+import picocolors from 'picocolors';
+import wrapAnsi from 'wrap-ansi';
+import type { Site } from '../base/source.js';
+import type {
+  Finding,
+  ReferenceCheck,
+  Report,
+  ReportVerdict,
+  ScenarioReport,
+  VariantReport,
+} from '../diagnose/report.js';
+import { comparisonTable, describeComparison } from './comparison.js';
+import { describeFinding, placesOf } from './findings.js';
+import {
+  describeCoverage,
+  describeDivergence,
+  describeNotes,
+  describeSetting,
+  describeVerdict,
+  type Rows,
+  spreadRows,
+  variantRows,
+} from './summary.js';
+import { textTable } from './text-table.js';
+import { counted, listed } from './wording.js';
+
+export interface TextOptions {
+  color?: boolean;
+  /** Prose is wrapped at this width. By default it is not, so that logs can be searched. */
+  columns?: number;
+}
+
+const SPREAD_ROWS = 5;
+const FINDINGS_SHOWN = 20;
+/** Generated shaders can be one long line. */
+const EXCERPT_COLUMNS = 110;
+
+export function formatReport(report: Report, options: TextOptions = {}): string {
+  const page = new Page(options);
+  const blocks = report.scenarios.flatMap((scenario) => page.scenario(scenario));
+  if (report.scenarios.length > 1) {
+    const rows = report.scenarios.map(({ name, verdict }) => [name, verdict]);
+    blocks.push(`${textTable({ header: ['scenario', 'verdict'], rows })}\n${page.verdict(report.verdict)}`);
+  }
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+class Page {
+  private readonly colors: ReturnType<typeof picocolors.createColors>;
+
+  constructor(private readonly options: TextOptions) {
+    this.colors = picocolors.createColors(options.color ?? false);
+  }
+
+  scenario(report: ScenarioReport): string[] {
+    const { bold, dim, yellow } = this.colors;
+    const ran = report.variants.length > 0;
+    // The control's findings are told with its variant.
+    const findings = report.findings.filter(({ control }) => !control);
+    const hidden = findings.length - FINDINGS_SHOWN;
+    return [
+      this.prose(`${bold(plain(report.name))} ${dim(plain(describeSetting(report)))}`),
+      ran ? table(variantRows(report)) : '',
+      ...report.variants.map((variant) => this.divergence(report, variant)),
+      ...report.variants.map((variant) => this.references(variant)),
+      ...findings.slice(0, FINDINGS_SHOWN).map((finding) => this.finding(finding, report)),
+      hidden > 0 ? `… and ${counted(hidden, 'more finding')}; --json has them all.` : '',
+      [
+        ...(ran ? describeCoverage(report).map((sentence) => this.prose(plain(sentence))) : []),
+        ...report.problems.map((problem) => `${yellow('could not check')}: ${plain(problem)}`),
+        this.prose(`${this.verdict(report.verdict)}: ${describeVerdict(report)}`),
+      ].join('\n'),
+    ];
+  }
+
+  verdict(verdict: ReportVerdict): string {
+    const { bold, green, red, yellow } = this.colors;
+    return bold((verdict === 'reproducible' ? green : verdict === 'unchecked' ? yellow : red)(verdict));
+  }
+
+  private divergence(report: ScenarioReport, variant: VariantReport): string {
+    const sentences = describeDivergence(report, variant);
+    if (sentences.length === 0) return '';
+    const { header, rows } = spreadRows(variant);
+    const spread = rows.length > 0 ? [table({ header, rows: rows.slice(0, SPREAD_ROWS) })] : [];
+    const more = rows.length > SPREAD_ROWS ? [`… and ${counted(rows.length - SPREAD_ROWS, 'more field')}.`] : [];
+    return [this.prose(this.labelled(variant, sentences.join(' '))), ...spread, ...more].join('\n');
+  }
+
+  private references(variant: VariantReport): string {
+    const notes = describeNotes(variant.notes);
+    const lines = notes ? [this.prose(this.labelled(variant, `Device: ${notes}.`))] : [];
+    return [...lines, ...variant.references.flatMap((reference) => this.reference(variant, reference))].join('\n');
+  }
+
+  private reference(variant: VariantReport, { source, passed, fields, uncompared, notes }: ReferenceCheck): string[] {
+    const noted = describeNotes(notes);
+    const verdict = passed ? `Within tolerance of ${source}` : `Beyond tolerance of ${source}`;
+    const skipped = uncompared.length > 0 ? `, which has no values for ${listed(uncompared)}` : '';
+    // A gated variant's failures are findings, which name the worst zones.
+    const worst = variant.control
+      ? fields
+          .filter((field) => !field.passed)
+          .slice(0, SPREAD_ROWS)
+          .map(describeComparison)
+      : [];
+    return [
+      ...(noted ? [this.prose(this.labelled(variant, `Reference: ${noted}.`))] : []),
+      this.prose(this.labelled(variant, `${verdict}${skipped}:`)),
+      table(comparisonTable(fields)),
+      ...worst.map((line) => this.prose(plain(line))),
+    ];
+  }
+
+  private finding(finding: Finding, { variants }: ScenarioReport): string {
+    const { bold, red, yellow, cyan } = this.colors;
+    const { headline, siteLabels, details, fix } = describeFinding(finding);
+    const paint = finding.severity === 'error' ? red : yellow;
+    const only = finding.reductions.length < variants.length ? ` (${listed(finding.reductions)})` : '';
+    const places = placesOf(finding);
+    return [
+      this.prose(`${bold(paint(`${finding.severity}[${finding.kind}]`))}${only}: ${bold(plain(headline))}`),
+      ...places.flatMap((site, index) => this.excerpt(site, siteLabels[index] ?? '', paint)),
+      ...details.map((detail) => this.prose(plain(detail), '  ')),
+      this.prose(`${cyan('Fix')}: ${plain(fix)}`, '  '),
+    ].join('\n');
+  }
+
+  private excerpt(
+    { file, line, column, length, text }: Site,
+    label: string,
+    paint: (text: string) => string,
+  ): string[] {
+    const { dim } = this.colors;
+    const start = Math.max(text.search(/\S|$/), text.length > EXCERPT_COLUMNS ? column - 1 - EXCERPT_COLUMNS / 2 : 0);
+    const shown = plain(text.slice(start, start + EXCERPT_COLUMNS).replaceAll('\t', ' '));
+    const indent = Math.max(0, column - 1 - start);
+    const carets = '^'.repeat(Math.max(1, Math.min(length, shown.length - indent)));
+    const gutter = ' '.repeat(String(line).length);
+    return [
+      `  ${plain(file)}:${line}:${column}`,
+      `    ${dim(`${line} |`)} ${shown}`,
+      `    ${dim(`${gutter} |`)} ${' '.repeat(indent)}${paint(`${carets} ${plain(label)}`)}`,
+    ];
+  }
+
+  private labelled({ reduction }: VariantReport, text: string): string {
+    return reduction ? `${this.colors.bold(reduction)}: ${plain(text)}` : plain(text);
+  }
+
+  private prose(text: string, indent = ''): string {
+    const { columns } = this.options;
+    return (columns ? wrapAnsi(text, columns - indent.length) : text).replace(/^/gm, indent);
+  }
+}
+
+function table({ header, rows }: Rows): string {
+  return textTable({ header, rows: rows.map((row) => row.map(plain)) });
+}
+
+/** Labels and shader text come from the program under test, and must not drive the terminal. */
+function plain(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}

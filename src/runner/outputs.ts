@@ -1,0 +1,63 @@
+// What a scenario returns or checkpoints, as values that the tracer can digest, and their layouts.
+import { InputError } from '../base/errors.js';
+import { unknownName } from '../base/suggest.js';
+import { fieldOf } from '../numeric/elements.js';
+import { checkLayout, ELEMENT_BYTES, type ElementType } from '../numeric/field.js';
+import type { OutputSpec } from '../scenario/types.js';
+import type { Tracer, Value } from '../trace/tracer.js';
+import type { OutputLayout } from './subject.js';
+
+export class OutputReader {
+  /** As each name last appeared. Types that shaders give are known only in a survey. */
+  readonly layouts: Record<string, OutputLayout> = {};
+
+  constructor(
+    private readonly tracer: Tracer,
+    private readonly specs: Record<string, OutputSpec>,
+  ) {}
+
+  /** `what` names the call for an error. */
+  read(outputs: unknown, what: string): Record<string, Value> {
+    if (typeof outputs !== 'object' || outputs === null || ArrayBuffer.isView(outputs) || this.tracer.owns(outputs)) {
+      throw new InputError(`${what} must be an object of named values, such as { density, mass }.`);
+    }
+    return Object.fromEntries(Object.entries(outputs).map(([name, output]) => [name, this.valueOf(name, output)]));
+  }
+
+  /** A misspelt name would leave its output without its layout, and allow or forbid NaN wrongly. */
+  checkSpecNames(): void {
+    const stray = Object.keys(this.specs).find((name) => !Object.hasOwn(this.layouts, name));
+    if (stray === undefined) return;
+    throw new InputError(`In the scenario's outputs: ${unknownName('output', stray, Object.keys(this.layouts))}`);
+  }
+
+  private valueOf(name: string, output: unknown): Value {
+    if (typeof output === 'object' && output !== null && this.tracer.owns(output)) {
+      const buffer = output as GPUBuffer;
+      this.describe(name, this.tracer.elementType(buffer), buffer.size - (buffer.size % 4));
+      return buffer;
+    }
+    const isNumbers = Array.isArray(output) && output.every((element) => typeof element === 'number');
+    if (typeof output !== 'number' && !isNumbers && !ArrayBuffer.isView(output)) {
+      const found =
+        output instanceof Promise
+          ? 'a promise (is an `await` missing?)'
+          : output === null
+            ? 'null'
+            : `of type ${typeof output}`;
+      throw new InputError(`"${name}" is ${found}. An output is a GPUBuffer of this run, a typed array or a number.`);
+    }
+    const { type, bytes } = fieldOf(name, output as number | ArrayLike<number>);
+    this.describe(name, type, bytes.length, !ArrayBuffer.isView(output));
+    return bytes;
+  }
+
+  /** Plain numbers are always f64; anything else is bytes, which the scenario may read as it likes. */
+  private describe(name: string, seen: ElementType | undefined, byteLength: number, plain = false): void {
+    const spec = Object.hasOwn(this.specs, name) ? this.specs[name] : {};
+    const type = plain ? seen : (spec.type ?? seen);
+    const layout = { ...spec, type: type ?? 'u32', untyped: type === undefined };
+    if (type) checkLayout(name, layout, byteLength / ELEMENT_BYTES[type]);
+    this.layouts[name] = layout;
+  }
+}

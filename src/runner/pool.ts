@@ -1,0 +1,52 @@
+// A pool of worker threads whose tasks end in a result or in one clear error, within a time limit.
+import { Piscina } from 'piscina';
+import { errorFrom, RunError } from '../base/errors.js';
+import { userError } from '../scenario/user-error.js';
+import type { Outcome } from './task.js';
+
+/** The longest delay that a timer takes. */
+const LONGEST_MS = 2 ** 31 - 1;
+
+/** The CPU engine stops by itself at the limit, and names the loop; this lets it. */
+const GRACE_SECONDS = 2;
+
+export class Pool<Task, Result> {
+  private readonly piscina: Piscina<Task, Outcome<Result>>;
+  /** Set when a thread dies between tasks, as when a scenario leaves a timer behind that throws. */
+  private death?: unknown;
+
+  constructor(worker: URL, threads: number, workerData?: unknown) {
+    // Waiting on atomics would stop the event loop, which Dawn and console output both need.
+    this.piscina = new Piscina({
+      filename: worker.href,
+      minThreads: threads,
+      maxThreads: threads,
+      atomics: 'disabled',
+      workerData,
+    });
+    this.piscina.on('error', (error) => {
+      this.death ??= error;
+    });
+  }
+
+  /** The time limit counts from now, so give the pool no more tasks than it has threads. */
+  async run(task: Task, timeoutSeconds: number): Promise<Result> {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      const error = (): RunError =>
+        new RunError(`A run did not finish within ${timeoutSeconds} s. If it only needs longer, raise --timeout.`);
+      timer = setTimeout(() => reject(error()), Math.min((timeoutSeconds + GRACE_SECONDS) * 1000, LONGEST_MS));
+    });
+    const outcome = await Promise.race([this.piscina.run(task), late])
+      .catch((error) => Promise.reject(userError('A worker thread died', error)))
+      .finally(() => clearTimeout(timer));
+    if (this.death) throw userError('A worker thread died', this.death);
+    if ('error' in outcome) throw errorFrom(outcome.error);
+    return outcome.result;
+  }
+
+  /** Not for threads that hold a Dawn device: ending several at once can crash the driver. End the process instead. */
+  close(): Promise<void> {
+    return this.piscina.destroy();
+  }
+}

@@ -1,0 +1,72 @@
+// A scenario as a subject: its runs go to a pool of worker threads.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { displayPath } from '../base/paths.js';
+import { readToleranceFile } from '../compare/tolerances.js';
+import { loadFields } from '../formats/fields.js';
+import type { Field } from '../numeric/field.js';
+import type { ReductionMode } from '../reduce/index.js';
+import { Pool } from './pool.js';
+import type { ScenarioSetup, ScenarioTasks } from './scenario-worker.js';
+import { type Expectation, fieldsOf, type Subject } from './subject.js';
+
+export interface SubjectOptions {
+  workers: number;
+  /** `cpu`, or the path of stored outputs. */
+  against?: string;
+  /** The path of a file that replaces the scenario's own tolerances. */
+  tolerances?: string;
+}
+
+type Ask = <Name extends keyof ScenarioTasks>(
+  name: Name,
+  ...args: Parameters<ScenarioTasks[Name]>
+) => ReturnType<ScenarioTasks[Name]>;
+
+/** The threads live until the process ends. */
+export async function openScenario(setup: ScenarioSetup, options: SubjectOptions): Promise<Subject> {
+  const fileTolerances = options.tolerances === undefined ? undefined : readToleranceFile(options.tolerances);
+  const pool = new Pool(new URL('scenario-worker.js', import.meta.url), options.workers, setup);
+  const limit = pLimit(options.workers);
+  const ask = ((name, ...args) => limit(() => pool.run({ name, args }, setup.timeoutSeconds))) as Ask;
+  const { name, params, hasReference } = await ask('describe');
+
+  const expecting = (source: string, load: Expectation['load']): Expectation => ({
+    source,
+    load: async (reduction) => ({
+      ...(await load(reduction)),
+      tolerances: fileTolerances ?? (await ask('tolerances', reduction)),
+    }),
+  });
+  const expectations: Expectation[] = [];
+  if (hasReference) {
+    const reference = ask('reference');
+    reference.catch(() => {});
+    expectations.push(expecting('the host reference', () => reference));
+  }
+  const { against } = options;
+  if (against === 'cpu') expectations.push(expecting('the CPU engine', (reduction) => onCpuEngine(ask, reduction)));
+  else if (against !== undefined) expectations.push(expecting(against, (reduction) => stored(against, reduction)));
+
+  return {
+    name,
+    path: displayPath(setup.file),
+    params,
+    concurrency: options.workers,
+    expectations,
+    run: (request) => ask('run', request),
+  };
+}
+
+async function onCpuEngine(ask: Ask, reduction: ReductionMode | null): Promise<{ fields: Field[] }> {
+  const request = { seed: 0, reduction: reduction ?? 'exact', trace: { survey: true }, keepOutputs: { unless: [] } };
+  const { outputValues = {}, layouts } = await ask('run', request, 'cpu');
+  return { fields: fieldsOf(outputValues, layouts) };
+}
+
+/** `--save` gives each of several variants a folder of its own. */
+async function stored(path: string, reduction: ReductionMode | null): Promise<{ fields: Field[] }> {
+  const own = join(path, reduction ?? '');
+  return { fields: await loadFields(reduction && existsSync(own) ? own : path) };
+}

@@ -1,0 +1,79 @@
+// A worker thread that holds one scenario and a device of its own.
+import { workerData } from 'piscina';
+import { RunError } from '../base/errors.js';
+import type { Tolerances } from '../compare/tolerances.js';
+import { installGlobals } from '../device/dawn.js';
+import { type EngineChoice, type OpenedDevice, type OpenOptions, openDevice } from '../device/open.js';
+import type { ReductionMode } from '../reduce/index.js';
+import { loadScenario } from '../scenario/load.js';
+import type { ParamValues } from '../scenario/params.js';
+import { watchShaderFiles } from '../trace/shader-files.js';
+import { executeReference, executeScenario, type RunSettings } from './execute.js';
+import type { RunRecord, RunRequest } from './subject.js';
+import { taskHandler } from './task.js';
+
+export interface ScenarioSetup extends RunSettings, OpenOptions {
+  file: string;
+  settings: ParamValues;
+}
+
+export interface ScenarioDescription {
+  name: string;
+  params: ParamValues;
+  hasReference: boolean;
+}
+
+const setup: ScenarioSetup = workerData;
+
+installGlobals();
+watchShaderFiles();
+process.exit = (code): never => {
+  throw new RunError(`The scenario called process.exit(${code ?? ''}).`);
+};
+
+const devices = new Map<EngineChoice | undefined, Promise<OpenedDevice>>();
+let onDeviceLost: (error: RunError) => void;
+
+function deviceFor(engine: EngineChoice | undefined): Promise<OpenedDevice> {
+  const opening = devices.get(engine) ?? openDevice({ ...setup, engine }).then(watchForLoss);
+  devices.set(engine, opening);
+  return opening;
+}
+
+function watchForLoss(opened: OpenedDevice): OpenedDevice {
+  opened.device.lost.then(({ message }) => {
+    const error = new RunError(`The device was lost: ${message}`);
+    for (const engine of devices.keys()) devices.set(engine, Promise.reject(error));
+    for (const dead of devices.values()) dead.catch(() => {});
+    onDeviceLost?.(error);
+  });
+  return opened;
+}
+
+// Both start with the thread. A failure is reported by the first task that needs them.
+deviceFor(setup.engine).catch(() => {});
+const loading = loadScenario(setup.file, setup.settings);
+loading.catch(() => {});
+
+const tasks = {
+  async describe(): Promise<ScenarioDescription> {
+    const { name, params, definition } = await loading;
+    return { name, params, hasReference: definition.reference !== undefined };
+  },
+  async run(request: RunRequest, engine = setup.engine): Promise<RunRecord> {
+    const [scenario, opened] = await Promise.all([loading, deviceFor(engine)]);
+    return new Promise((resolve, reject) => {
+      onDeviceLost = reject;
+      executeScenario(scenario, opened, setup, request).then(resolve, reject);
+    });
+  },
+  reference: async (): ReturnType<typeof executeReference> => executeReference(await loading, setup.seed),
+  tolerances: async (reduction: ReductionMode | null): Promise<Tolerances | undefined> =>
+    (await loading).tolerances(reduction),
+};
+
+export type ScenarioTasks = typeof tasks;
+
+export default taskHandler(({ name, args }: { name: keyof ScenarioTasks; args: unknown[] }) =>
+  Reflect.apply(tasks[name], undefined, args),
+);

@@ -1,0 +1,89 @@
+// Recorded commands, and what watches them as they are played.
+import type { Size3 } from '../base/launch.js';
+import type { CallSite } from '../base/source.js';
+import type { DispatchRef } from '../base/verdict.js';
+import type { BindingUse, Kernel } from './kernel.js';
+import type { Region, TracedBuffer, TracedGroup } from './resources.js';
+import type { Trace } from './types.js';
+
+export interface BoundGroup {
+  group: TracedGroup;
+  offsets: readonly number[];
+}
+
+export interface Dispatch {
+  kind: 'dispatch';
+  pipeline: GPUComputePipeline;
+  kernel: Kernel;
+  groups: readonly (BoundGroup | undefined)[];
+  immediates?: Uint8Array<ArrayBuffer>;
+  /** The workgroup counts, or where an indirect dispatch reads them. */
+  size: Size3 | Region<TracedBuffer>;
+  callSite?: CallSite;
+}
+
+/** A copy, a clear or a query resolve. */
+export interface Copy {
+  kind: 'copy';
+  /** The WebGPU method. */
+  name: string;
+  from?: Region;
+  to: Region;
+  callSite?: CallSite;
+  encode(encoder: GPUCommandEncoder): void;
+}
+
+export type Command =
+  | Dispatch
+  | Copy
+  | { kind: 'compute-pass'; descriptor: GPUComputePassDescriptor }
+  | { kind: 'render-pass'; encode(encoder: GPUCommandEncoder): void };
+
+/** Bytes that pass between host and device. */
+export interface Transfer {
+  /** The WebGPU method. */
+  name: string;
+  region: Region;
+  digest: string;
+  /** Valid only during the call. */
+  bytes: Uint8Array;
+  callSite?: CallSite;
+}
+
+export interface BoundUse extends BindingUse {
+  /** Absent for a sampler, an external texture, and a binding that the program failed to give. */
+  region?: Region;
+  label: string;
+}
+
+/** A dispatch as it is played. */
+export interface PlayedDispatch {
+  command: Dispatch;
+  at: DispatchRef;
+  hash: number;
+  uses: BoundUse[];
+}
+
+/** Each of a tracer's optional jobs is one of these. Hooks run in queue order, except `recorded`. */
+export interface Observer {
+  recorded?(dispatch: Dispatch): void;
+  beforeDispatch?(dispatch: PlayedDispatch): void;
+  afterDispatch?(dispatch: PlayedDispatch): void;
+  afterCopy?(copy: Copy, hash: number): void;
+  afterUpload?(upload: Transfer, hash: number): void;
+  readBack?(readback: Transfer, hash: number): void;
+  afterRenderPass?(): void;
+  /** Its part of the trace. The probe has settled. */
+  collect?(): Partial<Trace>;
+}
+
+/** The bindings that the shader uses, with dynamic offsets applied. */
+export function usesOf({ kernel, groups }: Dispatch): BoundUse[] {
+  return kernel.uses.map(({ variable, reads, writes }) => {
+    const bound = groups[variable.group];
+    let region = bound?.group.regions.get(variable.binding);
+    const shift = bound?.offsets[bound.group.dynamic.indexOf(variable.binding)];
+    if (region && shift) region = { ...region, offset: region.offset + shift };
+    return { variable, reads, writes, region, label: region?.resource.label || variable.name };
+  });
+}

@@ -1,0 +1,113 @@
+// A run's queue, in order: plays each command, keeps the host log, and tells the observers.
+import { digestBytes } from '../numeric/digest.js';
+import {
+  type Command,
+  type Copy,
+  type Dispatch,
+  type Observer,
+  type PlayedDispatch,
+  type Transfer,
+  usesOf,
+} from './commands.js';
+import { mix, mixDigest } from './hash.js';
+import type { Kernel } from './kernel.js';
+import type { Probe } from './probe.js';
+import type { Resources } from './resources.js';
+import type { Stream } from './stream.js';
+import type { HostLog } from './types.js';
+
+export class Timeline {
+  /** Both count from 1; `dispatch` is the last one played. */
+  readonly position = { step: 1, dispatch: 0 };
+  readonly observers: Observer[] = [];
+  readonly host: HostLog = { sent: [], received: [] };
+  readonly kernels = new Set<Kernel>();
+  renderPasses = 0;
+
+  constructor(
+    private readonly resources: Resources,
+    private readonly stream: Stream,
+    private readonly probe: Probe,
+  ) {}
+
+  submit(commandLists: readonly (readonly Command[])[]): void {
+    let hash = 0;
+    for (const commands of commandLists) for (const command of commands) hash = mix(hash, this.play(command));
+    this.host.sent.push(hash);
+    this.stream.flush();
+  }
+
+  uploaded(upload: Omit<Transfer, 'digest'>): void {
+    const digest = digestBytes(upload.bytes);
+    const hash = this.resources.hashOf(upload.region);
+    this.host.sent.push(mixDigest(hash, digest));
+    this.probe.written(upload.region.resource);
+    for (const observer of this.observers) observer.afterUpload?.({ ...upload, digest }, hash);
+  }
+
+  readBack(readback: Omit<Transfer, 'digest'>): void {
+    const digest = digestBytes(readback.bytes);
+    this.host.received.push({ digest, afterSends: this.host.sent.length });
+    const hash = this.resources.hashOf(readback.region);
+    for (const observer of this.observers) observer.readBack?.({ ...readback, digest }, hash);
+  }
+
+  /** Returns the command's hash. */
+  private play(command: Command): number {
+    switch (command.kind) {
+      case 'dispatch':
+        return this.dispatch(command);
+      case 'copy':
+        return this.copy(command);
+      case 'compute-pass':
+        this.stream.beginPass(command.descriptor);
+        return 1;
+      case 'render-pass':
+        command.encode(this.stream.encoder());
+        this.renderPasses++;
+        this.probe.anythingWritten();
+        for (const observer of this.observers) observer.afterRenderPass?.();
+        return 2;
+    }
+  }
+
+  private dispatch(command: Dispatch): number {
+    const hash = this.hashOf(command);
+    this.position.dispatch++;
+    this.kernels.add(command.kernel);
+    if (this.observers.length === 0) {
+      // Without the shader's word on what it writes, which takes parsing it.
+      this.stream.dispatch(command);
+      this.probe.anythingWritten();
+      return hash;
+    }
+    const at = { ...this.position, kernel: command.kernel.name, callSite: command.callSite };
+    const played: PlayedDispatch = { command, at, hash, uses: usesOf(command) };
+    for (const observer of this.observers) observer.beforeDispatch?.(played);
+    this.stream.dispatch(command);
+    for (const { region, writes } of played.uses) if (region && writes) this.probe.written(region.resource);
+    for (const observer of this.observers) observer.afterDispatch?.(played);
+    return hash;
+  }
+
+  private copy(command: Copy): number {
+    const { name, from, to } = command;
+    const hash = mix(from ? this.resources.hashOf(from) : 0, this.resources.hashOf(to));
+    command.encode(this.stream.encoder());
+    this.probe.written(to.resource);
+    to.resource.holdsTimestamps = name === 'resolveQuerySet' || from?.resource.holdsTimestamps;
+    for (const observer of this.observers) observer.afterCopy?.(command, hash);
+    return hash;
+  }
+
+  private hashOf({ kernel, groups, immediates, size }: Dispatch): number {
+    let hash = kernel.hash;
+    for (const bound of groups) {
+      if (bound) hash = bound.offsets.reduce(mix, mix(hash, this.resources.hashOfGroup(bound.group)));
+    }
+    if (immediates) hash = immediates.reduce(mix, hash);
+    return Array.isArray(size)
+      ? mix(mix(mix(hash, size[0]), size[1]), size[2])
+      : mix(hash, this.resources.hashOf(size));
+  }
+}
