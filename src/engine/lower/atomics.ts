@@ -27,15 +27,25 @@ function familyOf(name: AtomicName, resultUsed: boolean): string | undefined {
   return name === 'atomicSub' ? 'add' : UPDATES[name];
 }
 
-export function lowerAtomic(
+interface AtomicCall {
+  name: AtomicName;
+  span: Span;
+  resultUsed: boolean;
+}
+
+export function lowerAtomic(context: Context, call: AtomicCall, place: MemoryPlace, operands: Scalar[]): Scalar[] {
+  const variable = place.variable as Variable;
+  offerSwitch(context, { kind: 'switch', variable, atomic: { family: familyOf(call.name, call.resultUsed) } });
+  return context.builder.indivisible(() => readAndWrite(context, call, place, operands));
+}
+
+function readAndWrite(
   context: Context,
-  { name, span, resultUsed }: { name: AtomicName; span: Span; resultUsed: boolean },
+  { name, span, resultUsed }: AtomicCall,
   place: MemoryPlace,
   operands: Scalar[],
 ): Scalar[] {
   const { builder, ops } = context;
-  const variable = place.variable as Variable;
-  offerSwitch(context, { kind: 'switch', variable, atomic: { family: familyOf(name, resultUsed) } });
   const bounds = new Bounds(context, place, name === 'atomicLoad' ? 'load' : 'store');
   const cell = new Cell(context, place);
   const [word] = cell.words;

@@ -106,6 +106,16 @@ export class Builder {
     else for (const step of body) this.steps.push(step);
   }
 
+  /** Keeps the steps that `build` adds in one block, so that no cut lets another invocation run between them. */
+  indivisible<Result>(build: () => Result): Result {
+    let result: Result | undefined;
+    const body = this.collect(() => {
+      result = build();
+    });
+    this.add({ kind: 'block', label: this.nextNumber(), body });
+    return result as Result;
+  }
+
   exit(label: number): void {
     this.exited.add(label);
     this.add({ kind: 'exit', label });
