@@ -10,7 +10,7 @@ const LANES = 3;
 const WORKGROUPS = 3;
 const ELEMENTS = 96;
 
-const HEAD = `enable f16;
+const HEAD = `enable f16, subgroups;
 struct Body { position: vec3u, mass: u32 }
 @group(0) @binding(0) var<storage, read_write> words: array<u32>;
 @group(0) @binding(1) var<storage, read_write> bodies: array<Body>;
@@ -42,8 +42,8 @@ const FORMS = [
 ];
 const BARRIERS = ['workgroupBarrier();', 'storageBarrier();', 'textureBarrier();'];
 const barrierFor = (memory: string) => BARRIERS[memory === 'pairs' ? 0 : memory === 'image' ? 2 : 1];
-/** Orders nothing, but lets a schedule switch. */
-const SWITCH = 'sink += atomicAdd(&ticket, 1u);';
+/** These order nothing, but make invocations take turns. */
+const SWITCHES = ['sink += atomicAdd(&ticket, 1u);', 'sink += subgroupAdd(l);'];
 
 const small = fc.nat(2);
 const accessOf = (memories: string[]) =>
@@ -64,7 +64,7 @@ const programs = fc
       steps: fc.array(
         fc.oneof(
           { weight: 3, arbitrary: accessOf(memories) },
-          { weight: 2, arbitrary: fc.constantFrom(...BARRIERS, ...memories.map(barrierFor), SWITCH) },
+          { weight: 2, arbitrary: fc.constantFrom(...BARRIERS, ...memories.map(barrierFor), ...SWITCHES) },
         ),
         { minLength: 2, maxLength: 9 },
       ),

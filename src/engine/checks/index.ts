@@ -8,7 +8,7 @@ import { compareTrials } from './difference.js';
 import { findHangs } from './hangs.js';
 import { findOrderDependence } from './order.js';
 import { findOutOfBounds } from './out-of-bounds.js';
-import { holdStill, meetings, NAMED_SCHEDULES, nthSchedule } from './plans.js';
+import { holdStill, meetings, mingling, NAMED_SCHEDULES, nthSchedule } from './plans.js';
 import { type FoundRace, findRaces, isBetweenAtomics } from './races.js';
 import { findSizeDependence, subgroupSpans } from './subgroups.js';
 import { type CheckedTrial, type Found, type Plan, Trials } from './trials.js';
@@ -16,8 +16,8 @@ import { findWitness } from './witness.js';
 
 /** Forward, reversed and interleaved are always tried: each can show a fault that the others cannot. */
 const LEAST_SCHEDULES = 3;
-/** A sum of few terms often rounds alike in several orders, so small launches get more schedules. */
-const MOST_SCHEDULES = 24;
+/** A few atomics often come out alike in most orders, so small launches get more schedules. */
+const MOST_SCHEDULES = 48;
 const EXTRA_SCHEDULES_WORK = 100_000;
 
 /** The findings of one launch, each from the first trial that showed it. */
@@ -75,13 +75,17 @@ function varyOrder(search: Search, baseline: CheckedTrial): CheckedTrial[] {
     if (compareTrials(trials, baseline, trial).length > 0) rivals.push(trial);
   };
   const settled = (): boolean => rivals.length > 0 || search.has('hang');
-  const affordable = Math.min(MOST_SCHEDULES, EXTRA_SCHEDULES_WORK / trials.workPerRun);
-  for (let index = 1; index < Math.max(NAMED_SCHEDULES, affordable); index++) {
-    if (index >= LEAST_SCHEDULES && settled()) break;
+  for (let index = 1; index < NAMED_SCHEDULES; index++) {
     attempt({ schedule: nthSchedule(trials.options.seed, index), subgroupSize });
+    if (index + 1 >= LEAST_SCHEDULES && settled()) return rivals;
   }
-  if (settled()) return rivals;
-  for (const plan of meetings(trials.explain(baseline).conflicts.filter(isBetweenAtomics), subgroupSize)) attempt(plan);
+  const conflicts = trials.explain(baseline).conflicts.filter(isBetweenAtomics);
+  for (const plan of meetings(conflicts, subgroupSize)) attempt(plan);
+  const hasWorkLeft = (): boolean => trials.work() < EXTRA_SCHEDULES_WORK;
+  for (let index = NAMED_SCHEDULES; index < MOST_SCHEDULES && hasWorkLeft() && !settled(); index++) {
+    const schedule = nthSchedule(trials.options.seed, index);
+    attempt(index % 3 === 0 ? { schedule, subgroupSize } : mingling(conflicts, schedule, subgroupSize));
+  }
   return rivals;
 }
 
@@ -129,7 +133,7 @@ export function checkLaunch(launch: Launch, options: CheckOptions): LaunchCheck 
       workgroups: { checked, total: workgroupCount },
       invocations: { checked: checked * subject.workgroupSize, total: workgroupCount * subject.workgroupSize },
     },
-    work: Math.ceil(trials.workPerRun * trials.runCount),
+    work: trials.work(),
     results,
   };
 }

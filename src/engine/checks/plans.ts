@@ -8,6 +8,7 @@ import type { Plan } from './trials.js';
 export const NAMED_SCHEDULES = 6;
 const IN_STEP = 5;
 const MOST_MEETINGS = 4;
+const MOST_MINGLING = 8;
 
 export function nthSchedule(seed: number, index: number): Schedule {
   return scheduleFor(index < NAMED_SCHEDULES ? index : deriveSeed(seed, 'check', index));
@@ -22,6 +23,13 @@ export function meetings(conflicts: readonly Conflict[], subgroupSize: number): 
   const distinct = new Map(pairs.filter(([a, b]) => a !== b).map((pair) => [pair.join(), pair]));
   const schedule = scheduleFor(IN_STEP);
   return [...distinct.values()].slice(0, MOST_MEETINGS).map((first) => ({ schedule, subgroupSize, first }));
+}
+
+/** A plan in which the workgroups of all these conflicts run first, interleaved at random. */
+export function mingling(conflicts: readonly Conflict[], schedule: Schedule, subgroupSize: number): Plan {
+  const involved = new Set(conflicts.flatMap(({ parties }) => parties.map(({ workgroup }) => workgroup)));
+  const first = [...involved].sort((a, b) => a - b);
+  return { schedule: { ...schedule, switching: true, residentWorkgroups: MOST_MINGLING }, subgroupSize, first };
 }
 
 /** The plan with the forward order kept wherever these conflicts lie, so that they come out as in a forward run. */

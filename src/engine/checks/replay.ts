@@ -54,6 +54,8 @@ export interface Updates {
 export interface Replayed {
   conflicts: Conflict[];
   updates: Map<AccessSite, Updates>;
+  /** How many accesses were watched. */
+  accessCount: number;
 }
 
 // The words of a record. An access is its workgroup plus one (0 for none), the barriers that the workgroup had passed,
@@ -123,6 +125,7 @@ export class Replay {
     this.conflicts = new Map();
     this.tallies = new Map();
     this.updates = new Map();
+    this.accessCount = 0;
     try {
       while (pending.some((blocks) => blocks.includes(1))) {
         this.beginPass(pending, budgetBytes / 4);
@@ -132,7 +135,7 @@ export class Replay {
       this.records = new Int32Array(0);
       this.texelHash = () => 0;
     }
-    return { conflicts: [...this.conflicts.values()], updates: this.updates };
+    return { conflicts: [...this.conflicts.values()], updates: this.updates, accessCount: this.accessCount };
   }
 
   private beginPass(pending: Uint8Array[], budgetWords: number): void {

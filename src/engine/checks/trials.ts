@@ -42,6 +42,9 @@ export interface Found<Finding extends LaunchFinding = LaunchFinding> {
 const SHADOW_BYTES_PER_WRITTEN_BYTE = 5;
 /** So that the replay of a small launch takes one pass. */
 const LEAST_REPLAY_BYTES = 2 ** 20;
+/** What the slow kinds of run cost, beside a checked forward one. */
+const EXTRA_RUNS_TO_SWITCH = 8;
+const WORK_PER_REPLAYED_ACCESS = 10;
 
 function copyOf(binding: Binding): Binding {
   const { resource } = binding;
@@ -70,9 +73,11 @@ export class Trials {
   readonly workgroupCount: number;
   /** The workgroups that are checked, if not all. */
   sample: number[] | undefined;
-  /** The cost of the first checked run, and how many runs there have been. */
+  /** The cost of the first checked run. */
   workPerRun = 0;
   runCount = 0;
+  private switchingRunCount = 0;
+  private replayWork = 0;
   private readonly unwritten: Binding[] = [];
   private readonly replays = new Map<CheckedTrial, Replayed>();
 
@@ -87,6 +92,13 @@ export class Trials {
       else if (binding) this.unwritten.push(binding);
     }
     this.subject.coverage.hits.fill(0);
+  }
+
+  /** The cost of all runs so far, in units of about 10 ns. */
+  work(): number {
+    return Math.ceil(
+      this.workPerRun * (this.runCount + EXTRA_RUNS_TO_SWITCH * this.switchingRunCount) + this.replayWork,
+    );
   }
 
   bindingOf(variable: Variable): Binding | undefined {
@@ -118,6 +130,7 @@ export class Trials {
     const { first } = plan;
     const parts = first ? [first, this.except(first, this.sample)] : [this.sample];
     this.runCount++;
+    if (plan.schedule.switching) this.switchingRunCount++;
     try {
       const waits = parts.flatMap((only) => this.dispatch(kernel, plan.schedule, [...result, ...inputs], only));
       return { plan, kernel, result, waits, hung: false };
@@ -168,6 +181,7 @@ export class Trials {
       this.run(kernel, trial.plan, result);
     });
     this.replays.set(trial, replayed);
+    this.replayWork += WORK_PER_REPLAYED_ACCESS * replayed.accessCount;
     return replayed;
   }
 
