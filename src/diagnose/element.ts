@@ -1,9 +1,10 @@
 // The first element in which two results of one launch differ.
 import { elementAt } from '../numeric/elements.js';
-import { ELEMENT_BYTES, type ElementType, elementLabel } from '../numeric/field.js';
+import { ELEMENT_BYTES, elementLabel } from '../numeric/field.js';
 import { formatValue, ulpDistance } from '../numeric/floats.js';
 import { bytesIn } from '../runner/launch.js';
 import { fieldsOf, type RunRecord } from '../runner/subject.js';
+import { floatAtomics } from '../trace/element-types.js';
 import type { CapturedLaunch } from '../trace/types.js';
 import { describeOffset } from '../wgsl/reflect.js';
 import { parseShader, specialize } from '../wgsl/shader.js';
@@ -19,11 +20,11 @@ export function differingElement(
   layouts: RunRecord['layouts'],
 ): ElementDifference | undefined {
   const { code, file, entryPoint, constants } = a.kernel;
-  const { bindings } = specialize(parseShader(code, file), entryPoint, constants);
+  const program = specialize(parseShader(code, file), entryPoint, constants);
   for (const [position, result] of (a.results ?? []).entries()) {
     const isHere = ({ group, binding }: { group: number; binding: number }): boolean =>
       group === result.group && binding === result.binding;
-    const variable = bindings.find(isHere);
+    const variable = program.bindings.find(isHere);
     const other = b.results?.[position];
     if (!variable || !other || a.bindings.find(isHere)?.label !== label) continue;
     const pair = [bytesIn(result), bytesIn(other)];
@@ -33,7 +34,8 @@ export function differingElement(
     const { path, scalar } = describeOffset(variable.name, variable.type, byteOffset);
     const [field] = fieldsOf({ [label]: pair[0] }, layouts);
     const declared = layouts?.[label]?.shape !== undefined && field.shape !== undefined;
-    const type = declared ? field.type : typeOf(scalar, code, variable.name);
+    const inShader = floatAtomics(program).has(variable) ? 'f32' : scalar && scalar !== 'bool' ? scalar : 'u32';
+    const type = declared ? field.type : inShader;
     const index = Math.floor(byteOffset / ELEMENT_BYTES[type]);
     const [x, y] = pair.map((bytes) => elementAt({ type, bytes }, index));
     return {
@@ -44,12 +46,4 @@ export function differingElement(
     };
   }
   return undefined;
-}
-
-/** WGSL has no atomic float, so programs keep the bits of one in an integer that they compare and exchange. */
-function typeOf(scalar: string | undefined, code: string, name: string): ElementType {
-  if (scalar === 'f32' || scalar === 'f16') return scalar;
-  const exchanged = code.includes('atomicCompareExchangeWeak') && code.includes(`&${name}`);
-  if (exchanged && /bitcast\s*<\s*f32\s*>/.test(code)) return 'f32';
-  return scalar === 'i32' ? 'i32' : 'u32';
 }

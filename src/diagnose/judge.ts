@@ -35,7 +35,7 @@ export async function judge(
       })),
     ...(record.invariants?.violations ?? []).map((violation) => ({ ...wrong, cause: 'invariant' as const, violation })),
     ...fields
-      .filter((field) => !allowsNaN(field))
+      .filter((field) => !allowsNaN(field) && !record.layouts?.[field.name]?.untyped)
       .flatMap(nansIn)
       .map((nans) => ({ ...wrong, cause: 'nan' as const, ...nans })),
   ];

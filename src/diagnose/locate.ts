@@ -62,10 +62,11 @@ export class Locator {
 
   /** The longest come first, since one file may hold another's whole text. */
   private piecesOf(code: string): Piece[] {
-    const whole = code.replaceAll('\r\n', '\n');
+    const whole = bare(code);
     const lineCount = (text: string): number => text.split('\n').length;
     return [...this.texts]
-      .flatMap(([file, text]) => {
+      .flatMap(([file, original]) => {
+        const text = bare(original);
         const body = text.trim();
         const start = body === '' ? -1 : whole.indexOf(body);
         if (start < 0) return [];
@@ -84,4 +85,12 @@ export class Locator {
     });
     return displayPath(path);
   }
+}
+
+/** Programs often strip comments on the way. Every line stays where it was. */
+function bare(text: string): string {
+  return text
+    .split(/\r?\n/)
+    .map((line) => line.split('//')[0].trim())
+    .join('\n');
 }

@@ -129,7 +129,7 @@ export function describeCoverage({ coverage, variants }: ScenarioReport): string
 function describeRaceCoverage({ races, dispatches, checked, partial, kernels, classes }: Coverage): string {
   if (races === 'off') return 'Races were not checked: equal bits do not show that there are none.';
   if (races === 'all')
-    return `Race-checked ${dispatches === 1 ? 'the' : 'all'} ${counted(dispatches, 'dispatch', 'dispatches')} of ${counted(kernels.total, 'kernel')}.`;
+    return `Race-checked every launch: ${counted(dispatches, 'dispatch', 'dispatches')} of ${counted(kernels.total, 'kernel')}.`;
   return (
     `Race-checked a sample: ${checked} of ${counted(dispatches, 'dispatch', 'dispatches')}${partial > 0 ? ` (${partial} only in some workgroups)` : ''}, ` +
     `${kernels.checked} of ${counted(kernels.total, 'kernel')}, ${classes.checked} of ${counted(classes.total, 'kind')} of launch. --races all checks the rest.`

@@ -2,8 +2,9 @@
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import { fieldOf } from '../numeric/elements.js';
-import { checkLayout, ELEMENT_BYTES, type ElementType } from '../numeric/field.js';
+import { checkLayout, ELEMENT_BYTES } from '../numeric/field.js';
 import type { OutputSpec } from '../scenario/types.js';
+import type { SeenType } from '../trace/element-types.js';
 import type { Tracer, Value } from '../trace/tracer.js';
 import type { OutputLayout } from './subject.js';
 
@@ -48,16 +49,16 @@ export class OutputReader {
       throw new InputError(`"${name}" is ${found}. An output is a GPUBuffer of this run, a typed array or a number.`);
     }
     const { type, bytes } = fieldOf(name, output as number | ArrayLike<number>);
-    this.describe(name, type, bytes.length, !ArrayBuffer.isView(output));
+    this.describe(name, { type }, bytes.length, !ArrayBuffer.isView(output));
     return bytes;
   }
 
   /** Plain numbers are always f64; anything else is bytes, which the scenario may read as it likes. */
-  private describe(name: string, seen: ElementType | undefined, byteLength: number, plain = false): void {
+  private describe(name: string, seen: SeenType | undefined, byteLength: number, plain = false): void {
     const spec = Object.hasOwn(this.specs, name) ? this.specs[name] : {};
-    const type = plain ? seen : (spec.type ?? seen);
-    const layout = { ...spec, type: type ?? 'u32', untyped: type === undefined };
-    if (type) checkLayout(name, layout, byteLength / ELEMENT_BYTES[type]);
+    const declared = plain ? undefined : spec.type;
+    const layout = { ...spec, type: declared ?? seen?.type ?? 'u32', untyped: !declared && (!seen || seen.guessed) };
+    if (declared ?? seen) checkLayout(name, layout, byteLength / ELEMENT_BYTES[layout.type]);
     this.layouts[name] = layout;
   }
 }

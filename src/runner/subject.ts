@@ -26,7 +26,7 @@ export type Notes = Record<string, number | string>;
 export type Values = Record<string, Uint8Array>;
 
 export interface OutputLayout extends FieldLayout {
-  /** True when nothing says what type the elements have; they are then shown as `u32`. */
+  /** True when `type` is only a guess, since nothing declares it. */
   untyped?: boolean;
   allowNaN?: boolean;
 }

@@ -3,11 +3,10 @@ import { InputError, RunError } from '../base/errors.js';
 import type { BufferResource } from '../base/launch.js';
 import type { CallSite } from '../base/source.js';
 import { digestBytes } from '../numeric/digest.js';
-import type { ElementType } from '../numeric/field.js';
 import { callSite } from './call-site.js';
 import { Capture, Substitute } from './capture.js';
 import { type DeviceContext, tracedDevice } from './device.js';
-import { ElementTypes } from './element-types.js';
+import { ElementTypes, type SeenType } from './element-types.js';
 import { EventLog } from './events.js';
 import { LaunchClasses } from './launch-classes.js';
 import { Pipelines } from './pipelines.js';
@@ -105,7 +104,7 @@ export class Tracer {
   }
 
   /** What the shaders say the buffer holds. Known only in a survey. */
-  elementType(buffer: GPUBuffer): ElementType | undefined {
+  elementType(buffer: GPUBuffer): SeenType | undefined {
     return this.survey?.types.of(this.context.resources.whole(buffer).resource);
   }
 

@@ -83,7 +83,8 @@ export class UploadChecks implements Observer {
       if (!use.region || !use.reads) continue;
       const { resource } = use.region;
       this.unread.delete(resource);
-      if (!this.filled.has(resource) && !this.rendered) this.report('never-written', dispatch, use, resource.createdAt);
+      if (use.variable.access === 'read' && !this.filled.has(resource) && !this.rendered)
+        this.report('never-written', dispatch, use, resource.createdAt);
     }
   }
 
