@@ -1,5 +1,6 @@
 // The public API.
 
+export { check } from './api/check.js';
 export type { RunOptions } from './api/options.js';
 export { type RunWatchers, run } from './api/run.js';
 export { DetcheckError, InputError, RunError, UnsupportedError } from './base/errors.js';

@@ -1,6 +1,7 @@
 // The `detcheck` command. Each command's file loads its heavy imports only when it runs, so help stays quick.
 import { Command, CommanderError } from 'commander';
 import { DetcheckError } from '../base/errors.js';
+import { register as check } from './check.js';
 import { register as compare } from './compare.js';
 import { register as doctor } from './doctor.js';
 import { register as run } from './run.js';
@@ -11,6 +12,7 @@ const program = new Command('detcheck')
   .enablePositionalOptions();
 
 run(program);
+check(program);
 compare(program);
 doctor(program);
 

@@ -12,6 +12,7 @@ import { type BindingEntry, bindingSchema, readResource, sizeSchema } from './la
 import { readJsonFile, readText } from './text-file.js';
 
 export const LAUNCH_VERSION = 1;
+export const SAVED_LAUNCH = 'launch.json';
 
 const launchSchema = z.strictObject({
   version: z.literal(LAUNCH_VERSION, { error: `This detcheck reads version ${LAUNCH_VERSION}.` }).optional(),
@@ -89,7 +90,7 @@ export function saveLaunch(folder: string, launch: Launch): string {
     workgroups,
     bindings: Object.fromEntries(entries),
   };
-  return join(folder, write('launch.json', launchText(contents)));
+  return join(folder, write(SAVED_LAUNCH, launchText(contents)));
 }
 
 /** JSON with one line for each key, and for each binding. */

@@ -213,7 +213,7 @@ describe('coverage and budgets', () => {
 
   test('past the budget the start, middle and end are checked, and results are still whole', () => {
     const sampled = kernel(['y: array<u32>'], 'y[g.x] = 1u;\nif (g.x == 63999u) { y[g.x - 1u] = 2u; }');
-    const check = checkLaunch(launchOf(sampled, 1000, words(64000)), { seed: 1, workBudget: 2000, witnesses: true });
+    const check = checkLaunch(launchOf(sampled, 1000, words(64000)), { seed: 1, workBudget: 1000, witnesses: true });
     expect(check.findings.map(linesOf)).toEqual([[3, 4]]);
     expect(check.coverage.workgroups.checked).toBeLessThan(100);
     const [[a], [b]] = [...check.results.values()][0];
