@@ -1,5 +1,5 @@
 // The device, the data and the timer that the reduction and digest suites share.
-import { createKit, type Kit, openDevice, type Recordable } from 'detcheck';
+import { createKit, createReducer, type Kit, openDevice, type Recordable } from 'detcheck';
 import seedrandom from 'seedrandom';
 import { median } from '../measure.ts';
 
@@ -18,6 +18,7 @@ export interface Rig {
 }
 
 const SAMPLE_MICROSECONDS = 8000;
+const MAX_HEATING_MS = 3000;
 
 export function gigabytesPerSecond(bytes: number, microseconds: number): number {
   return bytes / microseconds / 1000;
@@ -57,6 +58,15 @@ export async function openRig(): Promise<Rig | undefined> {
     return Number(end - start) / 1000 / calls;
   }
 
+  const heater = createReducer(device).prepare({ operation: 'sum', input: kit.buffer('heater', largest / 4) });
+  let lastBusy = -Infinity;
+
+  /** An idle GPU lowers its clocks, and takes seconds to raise them. This keeps it busy for as long as it was idle. */
+  async function heat(): Promise<void> {
+    const until = performance.now() + Math.min(performance.now() - lastBusy, MAX_HEATING_MS);
+    while (!description.software && performance.now() < until) await sample(heater, 100);
+  }
+
   return {
     device,
     kit,
@@ -75,9 +85,11 @@ export async function openRig(): Promise<Rig | undefined> {
     },
     async microseconds(work) {
       await sample(work, 1);
+      await heat();
       const calls = Math.min(200, Math.ceil(SAMPLE_MICROSECONDS / (await sample(work, 1))));
       const samples: number[] = [];
       while (samples.length < (calls === 1 ? 3 : 7)) samples.push(await sample(work, calls));
+      lastBusy = performance.now();
       return median(samples);
     },
   };
