@@ -1,6 +1,7 @@
 // The public API.
 
 export { check } from './api/check.js';
+export { exec } from './api/exec.js';
 export type { RunOptions } from './api/options.js';
 export { type RunWatchers, run } from './api/run.js';
 export { DetcheckError, InputError, RunError, UnsupportedError } from './base/errors.js';

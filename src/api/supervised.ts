@@ -14,7 +14,7 @@ export interface Watchers {
 
 type Message<Result> = { progress: Progress } | { result: Result } | { error: ErrorData };
 
-const PROGRESS_INTERVAL_MS = 100;
+export const PROGRESS_INTERVAL_MS = 100;
 const DISTINCT_LINES = 1000;
 const TAIL_LINES = 12;
 

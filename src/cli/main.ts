@@ -4,6 +4,7 @@ import { DetcheckError } from '../base/errors.js';
 import { register as check } from './check.js';
 import { register as compare } from './compare.js';
 import { register as doctor } from './doctor.js';
+import { register as exec } from './exec.js';
 import { register as run } from './run.js';
 
 const program = new Command('detcheck')
@@ -13,6 +14,7 @@ const program = new Command('detcheck')
 
 run(program);
 check(program);
+exec(program);
 compare(program);
 doctor(program);
 

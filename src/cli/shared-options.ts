@@ -9,10 +9,10 @@ export interface SharedFlags
   json?: string;
 }
 
-export function addSharedOptions(command: Command): Command {
+export function addSharedOptions(command: Command, defaultWorkers = 'the cores, at most 8'): Command {
   return command
     .option('-n, --repeat <N>', 'how many times to run it (default: 20)', wholeNumber)
-    .option('-j, --workers <N>', 'how many runs at once (default: the cores, at most 8)', wholeNumber)
+    .option('-j, --workers <N>', `how many runs at once (default: ${defaultWorkers})`, wholeNumber)
     .addOption(
       new Option('--engine <engine>', 'auto is a hardware GPU, else the CPU engine').choices(['auto', 'gpu', 'cpu']),
     )

@@ -12,6 +12,8 @@ export interface ChildRequest {
   /** Added to this process's environment. */
   env?: Record<string, string>;
   timeoutSeconds: number;
+  /** Added to the limit, for a program that can stop by itself and say why. */
+  graceSeconds?: number;
   onStdout?(chunk: Buffer): void;
   /** Kills the program. The run then fails. */
   signal?: AbortSignal;
@@ -40,6 +42,7 @@ export async function runChild({
   cwd,
   env,
   timeoutSeconds,
+  graceSeconds = 0,
   onStdout,
   signal,
 }: ChildRequest): Promise<ChildResult> {
@@ -66,10 +69,11 @@ export async function runChild({
   const cancel = stop('was stopped');
   const timer = setTimeout(
     stop(`ran past the time limit of ${timeoutSeconds} s`),
-    Math.min(timeoutSeconds * 1000, 2 ** 31 - 1),
+    Math.min((timeoutSeconds + graceSeconds) * 1000, 2 ** 31 - 1),
   );
   const closed = new Promise((resolve) => child.once('close', resolve));
   signal?.addEventListener('abort', cancel);
+  if (signal?.aborted) cancel();
   watch(child);
   try {
     const [code, killedBy] = await once(child, 'exit');

@@ -23,7 +23,7 @@ export class Capture implements Observer {
   private readonly dispatches?: Set<number>;
   private readonly awaitedKernels?: Set<string>;
   private readonly uncapturable: Record<string, string> = {};
-  private snapshotBytes = 0;
+  private usedBytes = 0;
   private stoppedAt?: number;
 
   constructor(
@@ -36,7 +36,7 @@ export class Capture implements Observer {
 
   beforeDispatch(dispatch: PlayedDispatch): void {
     if (!this.wants(dispatch)) return;
-    if (this.snapshotBytes + this.launches.length * LAUNCH_OVERHEAD_BYTES > this.request.byteBudget) {
+    if (this.usedBytes > this.request.byteBudget) {
       this.stoppedAt = dispatch.at.dispatch;
       return;
     }
@@ -49,7 +49,7 @@ export class Capture implements Observer {
       if (!(error instanceof UnsupportedError)) throw error;
       this.uncapturable[kernel.id] = error.message;
     }
-    this.snapshotBytes += this.probe.snapshotBytes - bytesBefore;
+    this.usedBytes += this.probe.snapshotBytes - bytesBefore + LAUNCH_OVERHEAD_BYTES;
   }
 
   afterDispatch(dispatch: PlayedDispatch): void {
@@ -58,8 +58,10 @@ export class Capture implements Observer {
     launch.results = this.snapshots(dispatch.uses.filter(({ writes }) => writes));
   }
 
-  collect(): Partial<Trace> {
-    return { launches: this.launches.map(settled), captureStoppedAt: this.stoppedAt, uncapturable: this.uncapturable };
+  take(): () => Partial<Trace> {
+    const { stoppedAt: captureStoppedAt, uncapturable } = this;
+    const launches = this.launches.splice(0);
+    return () => ({ launches: launches.filter(hasArrived).map(settled), captureStoppedAt, uncapturable });
   }
 
   private wants({ at, command }: PlayedDispatch): boolean {
@@ -80,8 +82,8 @@ export class Substitute implements Observer {
     private readonly probe: Probe,
   ) {}
 
-  afterDispatch({ at, uses }: PlayedDispatch): void {
-    if (at.dispatch !== this.substitution.dispatch) return;
+  afterDispatch({ at, history, uses }: PlayedDispatch): void {
+    if (at.dispatch !== this.substitution.dispatch || history !== (this.substitution.history ?? history)) return;
     for (const { variable, region, writes } of uses) {
       const result = this.substitution.results.find(
         ({ group, binding }) => group === variable.group && binding === variable.binding,
@@ -93,9 +95,15 @@ export class Substitute implements Observer {
   }
 }
 
-function settled({ dispatch: { at, command }, inputs, workgroups, results }: PendingLaunch): CapturedLaunch {
+function hasArrived({ inputs, workgroups, results = [] }: PendingLaunch): boolean {
+  const sized = Array.isArray(workgroups) || workgroups.value !== undefined;
+  return sized && [...inputs, ...results].every(([, contents]) => contents.value !== undefined);
+}
+
+function settled({ dispatch: { at, history, command }, inputs, workgroups, results }: PendingLaunch): CapturedLaunch {
   return {
     at,
+    history,
     kernel: command.kernel.source,
     workgroups: Array.isArray(workgroups) ? workgroups : indirectSize(workgroups.value as BufferResource),
     bindings: inputs.map(bindingOf),

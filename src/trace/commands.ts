@@ -61,6 +61,8 @@ export interface PlayedDispatch {
   command: Dispatch;
   at: DispatchRef;
   hash: number;
+  /** A hash of all commands and uploads up to this one. */
+  history: number;
   uses: BoundUse[];
 }
 
@@ -73,8 +75,8 @@ export interface Observer {
   afterUpload?(upload: Transfer, hash: number): void;
   readBack?(readback: Transfer, hash: number): void;
   afterRenderPass?(): void;
-  /** Its part of the trace. The probe has settled. */
-  collect?(): Partial<Trace>;
+  /** Gives up its part of the trace so far. The result is complete once the probe has settled. */
+  take?(): () => Partial<Trace>;
 }
 
 /** The bindings that the shader uses, with dynamic offsets applied. */

@@ -1,6 +1,7 @@
 // The `GPUDevice` that the program under test sees. Objects that it creates are the real ones, with a few hooks.
-import { InputError } from '../base/errors.js';
+import { DetcheckError, InputError } from '../base/errors.js';
 import { selectedBytes } from '../device/bytes.js';
+import type { Transfer } from './commands.js';
 import { expectUsage, RecordedCommands, type RecordingContext, RecordingEncoder } from './recorder.js';
 import type { Region, TracedBuffer } from './resources.js';
 import type { Stream } from './stream.js';
@@ -10,18 +11,21 @@ export interface DeviceContext extends RecordingContext {
   stream: Stream;
   timeline: Timeline;
   /** Buffers, textures and query sets that are not yet destroyed. */
-  alive: Set<{ destroy(): void }>;
-  /** Error scopes that the program has pushed and not popped. */
-  openScopes: number;
+  alive?: Set<{ destroy(): void }>;
+  /** The first error in each scope that the program has open. The real device has none open, so none can hide an error. */
+  scopes: (GPUError | null)[];
   /** Keeps a failure that the program may catch and go on from. */
   fail(error: unknown): void;
-  caught(error: GPUError): void;
+  sent(): void;
+  readBack(mapped: Omit<Transfer, 'digest'>): void;
+  /** Every promise that waits on the device passes through this. */
+  paced<Value>(promise: Promise<Value>): Promise<Value>;
   destroyed(): void;
 }
 
 export function tracedDevice(device: GPUDevice, context: DeviceContext): GPUDevice {
   const { pipelines, resources } = context;
-  return overriding(device, {
+  return overriding(device, context, {
     queue: tracedQueue(device.queue, context),
     createBuffer: (descriptor: GPUBufferDescriptor) => createBuffer(device, descriptor, context),
     createTexture: (descriptor: GPUTextureDescriptor) => createTexture(device, descriptor, context),
@@ -30,7 +34,10 @@ export function tracedDevice(device: GPUDevice, context: DeviceContext): GPUDevi
     createBindGroupLayout: pipelines.groupLayout.bind(pipelines),
     createPipelineLayout: pipelines.pipelineLayout.bind(pipelines),
     createComputePipeline: pipelines.pipeline.bind(pipelines),
-    createComputePipelineAsync: pipelines.pipelineAsync.bind(pipelines),
+    createComputePipelineAsync: (descriptor: GPUComputePipelineDescriptor) =>
+      context.paced(pipelines.pipelineAsync(descriptor)),
+    createRenderPipelineAsync: (descriptor: GPURenderPipelineDescriptor) =>
+      context.paced(device.createRenderPipelineAsync(descriptor)),
     createCommandEncoder: (descriptor?: GPUCommandEncoderDescriptor) =>
       new RecordingEncoder(context, descriptor?.label),
     createBindGroup(descriptor: GPUBindGroupDescriptor): GPUBindGroup {
@@ -39,15 +46,12 @@ export function tracedDevice(device: GPUDevice, context: DeviceContext): GPUDevi
       resources.addGroup(group, entries, pipelines.dynamicBindingsOf(descriptor.layout));
       return group;
     },
-    pushErrorScope(filter: GPUErrorFilter): void {
-      device.pushErrorScope(filter);
-      context.openScopes++;
+    pushErrorScope(): void {
+      context.scopes.push(null);
     },
     async popErrorScope(): Promise<GPUError | null> {
-      if (context.openScopes === 0) throw new DOMException('No error scope is open.', 'OperationError');
-      context.openScopes--;
-      const error = await device.popErrorScope();
-      if (error) context.caught(error);
+      const error = context.scopes.pop();
+      if (error === undefined) throw new DOMException('No error scope is open.', 'OperationError');
       return error;
     },
     destroy: () => context.destroyed(),
@@ -62,7 +66,7 @@ function tracedQueue(queue: GPUQueue, context: DeviceContext): GPUQueue {
     write();
     timeline.uploaded({ name, region, bytes, callSite: context.callSite() });
   };
-  return overriding(queue, {
+  return overriding(queue, context, {
     submit(buffers: Iterable<GPUCommandBuffer>): void {
       const commandLists = [...buffers].map((buffer) => {
         if (!(buffer instanceof RecordedCommands))
@@ -76,8 +80,11 @@ function tracedQueue(queue: GPUQueue, context: DeviceContext): GPUQueue {
       } catch (error) {
         context.fail(error);
         throw error;
+      } finally {
+        context.sent();
       }
     },
+    onSubmittedWorkDone: () => context.paced(queue.onSubmittedWorkDone()),
     writeBuffer(
       buffer: GPUBuffer,
       offset: number,
@@ -140,7 +147,7 @@ function watchMapping(resource: TracedBuffer, context: DeviceContext): void {
       context.stream.flush();
       writing = args[0] === GPUMapMode.WRITE;
       mappedAt = context.callSite();
-      return mapAsync.apply(buffer, args);
+      return context.paced(mapAsync.apply(buffer, args));
     },
     getMappedRange(...args: Parameters<GPUBuffer['getMappedRange']>): ArrayBuffer {
       const range = getMappedRange.apply(buffer, args);
@@ -149,7 +156,7 @@ function watchMapping(resource: TracedBuffer, context: DeviceContext): void {
         bytes: new Uint8Array(range),
       };
       if (writing) written.push(mapped);
-      else context.timeline.readBack({ name: 'getMappedRange', ...mapped, callSite: mappedAt });
+      else context.readBack({ name: 'getMappedRange', ...mapped, callSite: mappedAt });
       return range;
     },
     unmap(): void {
@@ -183,11 +190,11 @@ function createTexture(device: GPUDevice, descriptor: GPUTextureDescriptor, cont
 /** Probes that are played but not yet submitted may still need the object. */
 function owned<Owned extends { destroy(): void }>(object: Owned, context: DeviceContext): Owned {
   const { destroy } = object;
-  context.alive.add(object);
+  context.alive?.add(object);
   return override(object, {
     destroy(): void {
       context.stream.flush();
-      context.alive.delete(object);
+      context.alive?.delete(object);
       destroy.call(object);
     },
   });
@@ -203,12 +210,29 @@ function override<Target extends object>(target: Target, members: object): Targe
 }
 
 /** A stand-in with `members` of its own, and all the rest from `real`, whose native methods need it as `this`. */
-function overriding<Real extends object>(real: Real, members: Record<string | symbol, unknown>): Real {
+function overriding<Real extends object>(
+  real: Real,
+  context: DeviceContext,
+  members: Record<string | symbol, unknown>,
+): Real {
+  // A program that catches a refusal takes a path that it would not take on a GPU.
+  const noting =
+    (method: CallableFunction) =>
+    (...args: unknown[]): unknown => {
+      try {
+        return Reflect.apply(method, real, args);
+      } catch (error) {
+        if (error instanceof DetcheckError) context.fail(error);
+        throw error;
+      }
+    };
+  for (const [name, member] of Object.entries(members))
+    if (typeof member === 'function') members[name] = noting(member);
   return new Proxy(members, {
     get(own, key): unknown {
       if (Object.hasOwn(own, key)) return own[key];
       const value = Reflect.get(real, key);
-      return typeof value === 'function' && key !== 'constructor' ? value.bind(real) : value;
+      return typeof value === 'function' && key !== 'constructor' ? noting(value) : value;
     },
     has: (own, key) => key in own || key in real,
     getPrototypeOf: () => Object.getPrototypeOf(real),

@@ -58,13 +58,14 @@ export class EventLog implements Observer {
     this.add('output', name, 0, [region ? this.read(region, digest) : { ...host(), reads: true, before: digest }]);
   }
 
-  collect(): Partial<Trace> {
+  take(): () => Partial<Trace> {
+    const events = this.events.splice(0);
     const settled = (touch: PendingTouch): Touch => ({
       ...touch,
       before: touch.before?.value,
       after: touch.after?.value,
     });
-    return { events: this.events.map((event) => ({ ...event, touches: event.touches.map(settled) })) };
+    return () => ({ events: events.map((event) => ({ ...event, touches: event.touches.map(settled) })) });
   }
 
   private read(region: Region, before = this.probe.digest(region)): PendingTouch {

@@ -16,8 +16,11 @@ export class LaunchClasses implements Observer {
   private readonly mirrors = new WeakMap<Resource, Uint8Array>();
   private readonly integers = new WeakMap<Type, number[]>();
 
-  get all(): LaunchClass[] {
-    return [...this.byKey.values()];
+  /** The classes of the launches since the last call. */
+  takeClasses(): LaunchClass[] {
+    const classes = [...this.byKey.values()];
+    this.byKey.clear();
+    return classes;
   }
 
   afterUpload({ region, bytes }: Transfer): void {

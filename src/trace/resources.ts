@@ -12,8 +12,6 @@ interface ResourceBase {
   createdAt?: CallSite;
   /** Given at first use, since the order of creation can depend on garbage collection. */
   id?: number;
-  /** Set once it may hold query results, which differ from run to run by nature. */
-  holdsTimestamps?: boolean;
 }
 
 export interface TracedBuffer extends ResourceBase {

@@ -14,6 +14,7 @@ import type { Kernel } from './kernel.js';
 import type { Probe } from './probe.js';
 import type { Resources } from './resources.js';
 import type { Stream } from './stream.js';
+import { Timestamps } from './timestamps.js';
 import type { HostLog } from './types.js';
 
 export class Timeline {
@@ -23,6 +24,8 @@ export class Timeline {
   readonly host: HostLog = { sent: [], received: [] };
   readonly kernels = new Set<Kernel>();
   renderPasses = 0;
+  private readonly timestamps = new Timestamps();
+  private history = 0;
 
   constructor(
     private readonly resources: Resources,
@@ -33,23 +36,34 @@ export class Timeline {
   submit(commandLists: readonly (readonly Command[])[]): void {
     let hash = 0;
     for (const commands of commandLists) for (const command of commands) hash = mix(hash, this.play(command));
-    this.host.sent.push(hash);
+    this.logSend(hash);
     this.stream.flush();
   }
 
   uploaded(upload: Omit<Transfer, 'digest'>): void {
     const digest = digestBytes(upload.bytes);
     const hash = this.resources.hashOf(upload.region);
-    this.host.sent.push(mixDigest(hash, digest));
+    this.logSend(mixDigest(hash, digest));
+    this.timestamps.overwritten(upload.region);
     this.probe.written(upload.region.resource);
     for (const observer of this.observers) observer.afterUpload?.({ ...upload, digest }, hash);
   }
 
-  readBack(readback: Omit<Transfer, 'digest'>): void {
-    const digest = digestBytes(readback.bytes);
+  /** Returns what counts of it: nothing, if it holds only timestamps. */
+  readBack(mapped: Omit<Transfer, 'digest'>): Transfer | undefined {
+    const bytes = this.timestamps.masked(mapped.region, mapped.bytes);
+    if (!bytes) return undefined;
+    const digest = digestBytes(bytes);
+    const readback = { ...mapped, bytes, digest };
     this.host.received.push({ digest, afterSends: this.host.sent.length });
     const hash = this.resources.hashOf(readback.region);
-    for (const observer of this.observers) observer.readBack?.({ ...readback, digest }, hash);
+    for (const observer of this.observers) observer.readBack?.(readback, hash);
+    return readback;
+  }
+
+  private logSend(hash: number): void {
+    this.host.sent.push(hash);
+    this.history = mix(this.history, hash);
   }
 
   /** Returns the command's hash. */
@@ -74,7 +88,9 @@ export class Timeline {
   private dispatch(command: Dispatch): number {
     const hash = this.hashOf(command);
     this.position.dispatch++;
+    this.history = mix(this.history, hash);
     this.kernels.add(command.kernel);
+    this.timestamps.dispatched(command);
     if (this.observers.length === 0) {
       // Without the shader's word on what it writes, which takes parsing it.
       this.stream.dispatch(command);
@@ -82,7 +98,7 @@ export class Timeline {
       return hash;
     }
     const at = { ...this.position, kernel: command.kernel.name, callSite: command.callSite };
-    const played: PlayedDispatch = { command, at, hash, uses: usesOf(command) };
+    const played: PlayedDispatch = { command, at, hash, history: this.history, uses: usesOf(command) };
     for (const observer of this.observers) observer.beforeDispatch?.(played);
     this.stream.dispatch(command);
     for (const { region, writes } of played.uses) if (region && writes) this.probe.written(region.resource);
@@ -91,11 +107,11 @@ export class Timeline {
   }
 
   private copy(command: Copy): number {
-    const { name, from, to } = command;
+    const { from, to } = command;
     const hash = mix(from ? this.resources.hashOf(from) : 0, this.resources.hashOf(to));
     command.encode(this.stream.encoder());
     this.probe.written(to.resource);
-    to.resource.holdsTimestamps = name === 'resolveQuerySet' || from?.resource.holdsTimestamps;
+    this.timestamps.copied(command);
     for (const observer of this.observers) observer.afterCopy?.(command, hash);
     return hash;
   }

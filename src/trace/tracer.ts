@@ -5,9 +5,11 @@ import type { CallSite } from '../base/source.js';
 import { digestBytes } from '../numeric/digest.js';
 import { callSite } from './call-site.js';
 import { Capture, Substitute } from './capture.js';
+import type { Transfer } from './commands.js';
 import { type DeviceContext, tracedDevice } from './device.js';
 import { ElementTypes, type SeenType } from './element-types.js';
 import { EventLog } from './events.js';
+import type { Kernel } from './kernel.js';
 import { LaunchClasses } from './launch-classes.js';
 import { Pipelines } from './pipelines.js';
 import { isReadable, Probe } from './probe.js';
@@ -23,10 +25,19 @@ export type Value = GPUBuffer | Uint8Array;
 
 type PendingDigests = [string, Pending<string>][];
 
-const ERROR_FILTERS: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal'];
+/** For a program that owns its device, and whose outputs are what it reads back. */
+export interface TraceListener {
+  /** After each submit. */
+  sent(): void;
+  /** The type is known only in a survey. */
+  readBack(readback: Transfer, type: ElementType | undefined): void;
+  paced<Value>(promise: Promise<Value>): Promise<Value>;
+  failed(error: unknown): void;
+  destroyed(): void;
+}
 
 export class Tracer {
-  /** For the program under test. Its `destroy` does nothing: the real device serves the next run too. */
+  /** For the program under test. Without a listener its `destroy` does nothing: the real device serves the next run too. */
   readonly device: GPUDevice;
   readonly timeline: Timeline;
   readonly probe: Probe;
@@ -37,10 +48,13 @@ export class Tracer {
   private outputs: PendingDigests = [];
   private dispatchesAtCheckpoint = -1;
   private failure?: unknown;
+  /** How much of the timeline's lists `take` has given out. */
+  private taken = { sent: 0, received: 0, kernels: 0 };
 
   constructor(
     private readonly real: GPUDevice,
     options: TraceOptions = {},
+    private readonly listener?: TraceListener,
   ) {
     const resources = new Resources();
     const stream = new Stream(real);
@@ -61,17 +75,20 @@ export class Tracer {
       stream,
       timeline: this.timeline,
       pipelines: Pipelines.forNewRun(real),
-      alive: new Set(),
-      openScopes: 0,
+      // A program may leave its buffers to the garbage collector.
+      alive: listener ? undefined : new Set(),
+      scopes: [],
       callSite: observers.length > 0 ? callSite : () => undefined,
       recorded: (dispatch) => this.survey?.uploads.recorded(dispatch),
       fail: (error) => this.fail(error),
       invalid: (message) => this.fail(gpuFailure(message, callSite())),
-      caught: ({ message }) => this.fail(gpuFailure(message)),
-      destroyed: () => {},
+      sent: () => listener?.sent(),
+      readBack: (mapped) => this.readBack(mapped),
+      paced: (promise) => listener?.paced(promise) ?? promise,
+      destroyed: () => listener?.destroyed(),
     };
     this.device = tracedDevice(real, this.context);
-    for (const filter of ERROR_FILTERS) real.pushErrorScope(filter);
+    real.addEventListener('uncapturederror', this.onError);
   }
 
   /** Ends a step. */
@@ -108,35 +125,48 @@ export class Tracer {
     return this.survey?.types.of(this.context.resources.whole(buffer).resource);
   }
 
-  /** The trace so far. The run may go on afterwards. */
   async collect(): Promise<Trace> {
     await this.probe.settle();
+    return this.take()();
+  }
+
+  /**
+   * What has happened since the last call; only the counts run on. Until the probe has settled, the result lacks the
+   * digests and the launches that the device has yet to deliver.
+   */
+  take(): () => Trace {
     const { position, observers, kernels, host, renderPasses } = this.timeline;
-    const settled = (digests: PendingDigests): Digests =>
-      Object.fromEntries(digests.map(([name, { value }]) => [name, value]));
-    const trace: Trace = {
+    const { taken, outputs } = this;
+    this.taken = { sent: host.sent.length, received: host.received.length, kernels: kernels.size };
+    const newKernels = kernels.size > taken.kernels ? [...kernels].slice(taken.kernels) : [];
+    const known = {
       dispatches: position.dispatch,
       renderPasses,
-      kernels: Object.fromEntries([...kernels].map(({ id, name }) => [id, name])),
-      steps: this.steps.map(settled),
-      outputs: settled(this.outputs),
+      kernels: Object.fromEntries(newKernels.map(({ id, name }) => [id, name])),
       finalStep: position.step,
-      host,
-      survey: this.surveyed(),
+      host: { sent: host.sent.slice(taken.sent), received: host.received.slice(taken.received) },
+      survey: this.surveyed(newKernels),
     };
-    return Object.assign(trace, ...observers.map((observer) => observer.collect?.()));
+    const steps = this.steps.splice(0);
+    const parts = observers.map((observer) => observer.take?.());
+    const settled = (digests: PendingDigests): Digests =>
+      Object.fromEntries(digests.map(([name, { value }]) => [name, value]));
+    return () =>
+      Object.assign(
+        { ...known, steps: steps.map(settled), outputs: settled(outputs) },
+        ...parts.map((part) => part?.()),
+      );
   }
 
   /** Ends the run and frees its memory. Throws its first failure, which is the cause of any later one. */
   async close(): Promise<void> {
     const { context, real } = this;
     try {
-      for (const object of context.alive) object.destroy();
+      for (const object of context.alive ?? []) object.destroy();
     } catch (error) {
       this.fail(error);
     }
-    const scopes = Array.from({ length: context.openScopes + ERROR_FILTERS.length }, () => real.popErrorScope());
-    for (const error of await Promise.all(scopes)) if (error) context.caught(error);
+    real.removeEventListener('uncapturederror', this.onError);
     if (this.failure === undefined) return;
     context.pipelines.forget();
     throw this.failure;
@@ -144,13 +174,33 @@ export class Tracer {
 
   private fail(error: unknown): void {
     this.failure ??= error;
+    this.listener?.failed(error);
   }
 
-  private surveyed(): Survey | undefined {
+  /** Both Dawn and the CPU engine raise this before the faulty call returns. */
+  private readonly onError = (event: GPUUncapturedErrorEvent): void => {
+    const { scopes } = this.context;
+    event.preventDefault();
+    if (scopes.length > 0) scopes[scopes.length - 1] ??= event.error;
+    this.context.invalid(event.error.message);
+  };
+
+  private readBack(mapped: Omit<Transfer, 'digest'>): void {
+    const readback = this.timeline.readBack(mapped);
+    if (!readback || !this.listener) return;
+    this.events?.output(readback.name, { value: readback.digest }, readback.region);
+    this.listener.readBack(readback, this.survey?.types.of(readback.region.resource));
+  }
+
+  private surveyed(kernels: readonly Kernel[]): Survey | undefined {
     const { survey } = this;
     if (!survey) return undefined;
-    const kernels = [...this.timeline.kernels].map(({ source }) => source);
-    return { kernels, classes: survey.classes.all, findings: survey.uploads.findings, shaderFiles: shaderFilesRead() };
+    return {
+      kernels: kernels.map(({ source }) => source),
+      classes: survey.classes.takeClasses(),
+      findings: survey.uploads.findings.splice(0),
+      shaderFiles: shaderFilesRead(),
+    };
   }
 
   private digestAll(values: Record<string, Value>): PendingDigests {
@@ -166,7 +216,7 @@ export class Tracer {
     const region = this.context.resources.whole(buffer);
     const refuse = (why: string): InputError => new InputError(`"${name}" cannot be compared: ${why}.`);
     if (region.resource.kind !== 'buffer') throw refuse('it is a texture; copy it to a buffer');
-    if (!this.context.alive.has(buffer)) throw refuse('the buffer has been destroyed');
+    if (!this.context.alive?.has(buffer)) throw refuse('the buffer has been destroyed');
     if (!isReadable(region)) throw refuse('it is a MAP_READ buffer; give the buffer that it was copied from');
     if (buffer.mapState !== 'unmapped') throw refuse('the buffer is still mapped');
     return region;

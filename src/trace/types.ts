@@ -28,6 +28,8 @@ export interface CaptureRequest {
 export interface Substitution {
   dispatch: number;
   results: Binding[];
+  /** If given, only a dispatch with this history is meant. */
+  history?: number;
 }
 
 /** Digests by the name of the output. */
@@ -43,6 +45,8 @@ export interface KernelSource extends Pick<Launch, 'code' | 'file' | 'entryPoint
 
 export interface CapturedLaunch {
   at: DispatchRef;
+  /** A hash of all commands and uploads up to this one. */
+  history: number;
   /** One object for all launches of a kernel, so that its code crosses to another thread once. */
   kernel: KernelSource;
   workgroups: Size3;

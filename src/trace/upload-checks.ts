@@ -28,17 +28,14 @@ interface Upload {
 const UPLOADS_KEPT = 64;
 
 export class UploadChecks implements Observer {
-  private readonly byPlace = new Map<string, UploadFinding>();
+  readonly findings: UploadFinding[] = [];
+  private readonly reportedPlaces = new Set<string>();
   private readonly filled = new WeakSet<Resource>();
   /** Uploads that no submitted command has read yet, and the recorded reads that came after them. */
   private readonly unread = new WeakMap<Resource, { uploads: Upload[]; reads: WaitingRead[] }>();
   private readonly robbed = new WeakMap<Dispatch, [BoundUse, CallSite | undefined]>();
   /** A render pass may fill anything. */
   private rendered = false;
-
-  get findings(): UploadFinding[] {
-    return [...this.byPlace.values()];
-  }
 
   recorded(dispatch: Dispatch): void {
     for (const use of usesOf(dispatch)) {
@@ -96,8 +93,9 @@ export class UploadChecks implements Observer {
   ): void {
     const { file, code } = command.kernel.source;
     const place = `${kind} ${file} ${variable.name}`;
-    if (this.byPlace.has(place)) return;
+    if (this.reportedPlaces.has(place)) return;
+    this.reportedPlaces.add(place);
     const sites = [siteOf(file, code, variable.span)];
-    this.byPlace.set(place, { kind, severity: 'warning', sites, buffer: label, variable: variable.name, at, callSite });
+    this.findings.push({ kind, severity: 'warning', sites, buffer: label, variable: variable.name, at, callSite });
   }
 }

@@ -13,7 +13,7 @@ export function passOnEnvironment(folder: string): void {
     args.map((arg) => (hasEnvironment(arg) ? { ...arg, env: completed(arg.env) } : arg));
 
   for (const name of ['spawnSync', 'execSync', 'execFileSync'] as const) {
-    const apply = (target: () => unknown, self: unknown, args: unknown[]): unknown =>
+    const apply = (target: CallableFunction, self: unknown, args: unknown[]): unknown =>
       Reflect.apply(target, self, completeOptions(args));
     Reflect.set(childProcess, name, new Proxy(childProcess[name], { apply }));
   }

@@ -1,0 +1,104 @@
+// One device of the program: traces it, and keeps its journal up to date.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { DetcheckError, errorData, RunError } from '../../base/errors.js';
+import { cpuControls } from '../../device/cpu/controls.js';
+import type { ElementType } from '../../numeric/field.js';
+import type { Transfer } from '../../trace/commands.js';
+import { type TraceListener, Tracer } from '../../trace/tracer.js';
+import type { JournalWriter, ReadBack } from '../journal.js';
+import type { Order } from '../order.js';
+
+/** Later read-backs are still compared, by their digests. */
+const KEPT_VALUE_BYTES = 2 ** 28;
+
+const sessions = new Set<DeviceSession>();
+process.on('exit', () => {
+  for (const session of sessions) session.save();
+});
+
+/** The last promise that any device of this thread has handed out. */
+let lastInLine: Promise<unknown> = Promise.resolve();
+
+export class DeviceSession implements TraceListener {
+  readonly device: GPUDevice;
+  private readonly tracer: Tracer;
+  /** Whether digests and copies arrive only after a round trip to the device. */
+  private readonly deliversLate: boolean;
+  private readBacks: ReadBack[] = [];
+  private keptBytes = 0;
+  private pieceCount = 0;
+  private unsaved = false;
+  private hasFailed = false;
+  private delivered: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly real: GPUDevice,
+    private readonly order: Order,
+    private readonly journal: JournalWriter,
+  ) {
+    this.tracer = new Tracer(real, order.trace, this);
+    this.device = this.tracer.device;
+    this.deliversLate = !cpuControls(real) && Boolean(order.trace?.events || order.trace?.capture);
+    real.lost.then(({ reason, message }) => {
+      if (reason !== 'destroyed') this.failed(new RunError(`The device was lost: ${message}`));
+    });
+    sessions.add(this);
+  }
+
+  sent(): void {
+    if (this.unsaved) return;
+    this.unsaved = true;
+    nextTurn().then(() => this.save());
+  }
+
+  readBack({ digest, bytes }: Transfer, type: ElementType | undefined): void {
+    this.keptBytes += bytes.length;
+    const keeps = this.order.keepValues && this.keptBytes <= KEPT_VALUE_BYTES;
+    // The program may change or unmap the bytes.
+    if (keeps) this.journal.store(bytes);
+    this.readBacks.push({ digest, type, bytes: keeps ? bytes : undefined });
+    this.unsaved = true;
+    this.save();
+  }
+
+  /**
+   * Promises settle in the order in which they were asked for, so that the device's timing cannot reorder what the
+   * program does next. And they wait for the journal, since the program may exit as soon as they settle.
+   */
+  paced<Value>(promise: Promise<Value>): Promise<Value> {
+    if (this.deliversLate) this.save();
+    promise.catch((error) => {
+      if (error instanceof DetcheckError) this.failed(error);
+      if (error instanceof GPUPipelineError) this.failed(new RunError(`WebGPU error: ${error.message}`));
+    });
+    lastInLine = Promise.allSettled([lastInLine, promise, this.delivered]).then(() => nextTurn());
+    return lastInLine.then(() => promise);
+  }
+
+  failed(error: unknown): void {
+    if (!this.hasFailed) this.journal.append({ failure: errorData(error) });
+    this.hasFailed = true;
+  }
+
+  destroyed(): void {
+    this.save();
+    sessions.delete(this);
+    if (this.deliversLate) this.delivered.then(() => this.real.destroy());
+    else this.real.destroy();
+  }
+
+  save(): void {
+    if (!this.unsaved) return;
+    this.unsaved = false;
+    const { readBacks, tracer } = this;
+    this.readBacks = [];
+    const number = this.pieceCount++;
+    const settling = tracer.probe.settle();
+    const trace = tracer.take();
+    const write = (): void => this.journal.append({ piece: { number, trace: trace(), readBacks } });
+    write();
+    this.delivered = Promise.all([this.delivered, settling])
+      .then(this.deliversLate ? write : undefined)
+      .catch((error) => this.failed(error));
+  }
+}

@@ -1,0 +1,123 @@
+// A device's journal: its trace, appended piece by piece as JSON lines, with arrays of bytes in a second file.
+// A process or a thread can be ended at any moment, so nothing is kept back for the end.
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { type ErrorData, RunError } from '../base/errors.js';
+import type { AdapterDescription } from '../device/open.js';
+import type { ElementType } from '../numeric/field.js';
+import { Arena } from '../trace/memory.js';
+import type { Trace } from '../trace/types.js';
+
+export interface Header {
+  /** The line that requested the device. */
+  site: string;
+  /** By the machine's monotonic clock. */
+  startedAtNs: number;
+  adapter: AdapterDescription;
+}
+
+export interface ReadBack {
+  digest: string;
+  type?: ElementType;
+  bytes?: Uint8Array;
+}
+
+export interface Piece {
+  /** A piece is written again, under the same number, once the device has delivered its digests and copies. */
+  number: number;
+  trace: Trace;
+  readBacks: ReadBack[];
+}
+
+type Line = { header: Header } | { piece: Piece } | { failure: ErrorData };
+
+export interface Journal {
+  /** Absent only beside a failure. */
+  header: Header;
+  pieces: Piece[];
+  failure?: ErrorData;
+}
+
+interface StoredBytes {
+  bytesAt: number;
+  length: number;
+}
+
+const EXTENSION = '.jsonl';
+const LARGEST_TRANSFER_BYTES = 2 ** 30;
+
+export class JournalWriter {
+  private readonly path: string;
+  /** Launches share the snapshots of buffers that did not change between them. */
+  private readonly stored = new WeakMap<Uint8Array, StoredBytes>();
+  private storedLength = 0;
+
+  constructor(folder: string) {
+    this.path = join(folder, randomUUID() + EXTENSION);
+  }
+
+  append(line: Line): void {
+    const text = JSON.stringify(line, (_, value) => (value instanceof Uint8Array ? this.store(value) : value));
+    appendFileSync(this.path, `${text}\n`);
+  }
+
+  /** Writes the bytes at once, so that they may change afterwards. */
+  store(bytes: Uint8Array): StoredBytes {
+    const known = this.stored.get(bytes);
+    if (known) return known;
+    const place = { bytesAt: this.storedLength, length: bytes.length };
+    for (let start = 0; start < bytes.length; start += LARGEST_TRANSFER_BYTES) {
+      appendFileSync(`${this.path}.bytes`, bytes.subarray(start, start + LARGEST_TRANSFER_BYTES));
+    }
+    this.storedLength += bytes.length;
+    this.stored.set(bytes, place);
+    return place;
+  }
+}
+
+export function readJournals(folder: string): Journal[] {
+  const names = readdirSync(folder).filter((name) => name.endsWith(EXTENSION));
+  return names.map((name) => readJournal(join(folder, name)));
+}
+
+function readJournal(path: string): Journal {
+  const file = openSync(`${path}.bytes`, 'a+');
+  const arena = new Arena((byteLength) => new SharedArrayBuffer(byteLength));
+  const loaded = new Map<string, Uint8Array>();
+  const load = ({ bytesAt, length }: StoredBytes): Uint8Array => {
+    const { chunk, byteOffset } = arena.take(length);
+    const bytes = new Uint8Array(chunk, byteOffset, length);
+    for (let start = 0; start < length; start += LARGEST_TRANSFER_BYTES) {
+      readSync(file, bytes, start, Math.min(length - start, LARGEST_TRANSFER_BYTES), bytesAt + start);
+    }
+    return bytes;
+  };
+  const revive = (_: string, value: Partial<StoredBytes> | null): unknown => {
+    if (typeof value?.bytesAt !== 'number') return value;
+    const key = `${value.bytesAt} ${value.length}`;
+    loaded.set(key, loaded.get(key) ?? load(value as StoredBytes));
+    return loaded.get(key);
+  };
+
+  const journal: Partial<Journal> & Pick<Journal, 'pieces'> = { pieces: [] };
+  try {
+    for (const text of completeLines(readFileSync(path))) {
+      const line: Line = JSON.parse(text, text.includes('"bytesAt"') ? revive : undefined);
+      if ('header' in line) journal.header = line.header;
+      else if ('piece' in line) journal.pieces[line.piece.number] = line.piece;
+      else journal.failure ??= line.failure;
+    }
+  } finally {
+    closeSync(file);
+  }
+  return journal as Journal;
+}
+
+function* completeLines(contents: Buffer): Generator<string> {
+  if (contents.at(-1) !== 0x0a) throw new RunError('A trace is cut short: the disk is full, or a process was killed.');
+  for (let start = 0, end = 0; start < contents.length; start = end + 1) {
+    end = contents.indexOf(0x0a, start);
+    yield contents.toString('utf8', start, end);
+  }
+}

@@ -1,0 +1,35 @@
+// What detcheck asks of one run of a program, and how that reaches each of its processes and threads.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { deserialize, serialize } from 'node:v8';
+import type { RunSettings } from '../device/cpu/controls.js';
+import type { OpenOptions } from '../device/open.js';
+import type { TraceOptions } from '../trace/types.js';
+
+export interface Order {
+  open: OpenOptions;
+  cpu: RunSettings;
+  /** Every device gets the same, and counts its dispatches by itself. */
+  trace?: TraceOptions;
+  keepValues: boolean;
+}
+
+/** Names the run's folder, which holds the order and receives a journal from each device. */
+export const ORDER_VARIABLE = 'DETCHECK_RUN';
+
+const PRELOAD = `--require ${JSON.stringify(fileURLToPath(new URL('guest/preload.js', import.meta.url)))}`;
+
+export function writeOrder(folder: string, order: Order): void {
+  writeFileSync(join(folder, 'order'), serialize(order));
+}
+
+export function readOrder(folder: string): Order {
+  return deserialize(readFileSync(join(folder, 'order')));
+}
+
+/** What to add to `env` so that a Node process takes part in the run. */
+export function guestEnvironment(folder: string, { NODE_OPTIONS = '' }: NodeJS.ProcessEnv): Record<string, string> {
+  const options = NODE_OPTIONS.includes(PRELOAD) ? NODE_OPTIONS : `${PRELOAD} ${NODE_OPTIONS}`;
+  return { [ORDER_VARIABLE]: folder, NODE_OPTIONS: options };
+}

@@ -1,0 +1,167 @@
+// `detcheck exec` on small Node programs: every way to reach WebGPU, every verdict, and every way to fail.
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { detcheck, root, scratch } from '../support/cli.js';
+import { describeDawn } from '../support/dawn.js';
+
+const HELPER = readFileSync(join(root, 'test/fixtures/exec/gpu.cjs'));
+const IMPORT = "import { open, compute } from './gpu.cjs';\n";
+
+/** `files` is the body of app.mjs, or several files. */
+async function exec(files, { command = ['node', 'app.mjs'], engine = 'cpu', options = [], env = {} } = {}) {
+  const cwd = scratch({ 'gpu.cjs': HELPER, ...(typeof files === 'string' ? { 'app.mjs': IMPORT + files } : files) });
+  symlinkSync(join(root, 'node_modules'), join(cwd, 'node_modules'));
+  const flags = ['--engine', engine, '--repeat', '2', '--json', '-', ...options];
+  const result = await detcheck(['exec', ...flags, '--', ...command], { cwd, env });
+  const scenario = result.stdout.startsWith('{') ? JSON.parse(result.stdout).scenarios[0] : undefined;
+  return { ...result, scenario, outcome: [result.code, scenario?.verdict ?? result.stderr] };
+}
+
+const linesOf = ({ findings }) => findings.flatMap(({ sites }) => sites.map(({ line }) => line));
+
+describe('verdicts', () => {
+  test('a clean program that imports webgpu passes, fully checked, and leaves nothing behind', async () => {
+    const temporary = scratch();
+    const source = "import { create } from 'webgpu'; await compute('clean', 1, create([]));";
+    const { outcome, scenario } = await exec(source, { env: { TMPDIR: temporary } });
+    expect(outcome).toEqual([0, 'reproducible']);
+    expect(scenario.coverage).toMatchObject({ dispatches: 1, checked: 1 });
+    expect(readdirSync(temporary)).toEqual([]);
+  });
+
+  test('the order of atomics is traced to its dispatch, line and call site', async () => {
+    const { outcome, scenario } = await exec(
+      "const s = await open(); s.run('clean'); s.run('tickets'); await s.read();",
+    );
+    expect(outcome).toEqual([1, 'order-dependent']);
+    expect(scenario.variants[0].firstDivergence).toMatchObject({
+      dispatch: 2,
+      buffer: 'data',
+      callSite: { file: expect.stringContaining('gpu.cjs') },
+    });
+    expect(linesOf(scenario)).toContain(3);
+  });
+
+  test('a difference that is overwritten before the read-back is no error', async () => {
+    const { outcome } = await exec("const s = await open(); s.run('tickets'); s.run('overwrite'); await s.read();");
+    expect(outcome).toEqual([0, 'reproducible']);
+  });
+
+  test('random uploads are the host', async () => {
+    expect((await exec("await compute('clean', process.pid);")).outcome).toEqual([1, 'host']);
+  });
+
+  test('an endless wait is a hang', async () => {
+    const { code, scenario } = await exec("await compute('stuck');");
+    expect(code).not.toBe(0);
+    expect(scenario.findings).toMatchObject([
+      { kind: 'hang', sites: [{ line: 3 }, ...scenario.findings[0].sites.slice(1)] },
+    ]);
+  });
+
+  test('timestamps are not outputs', async () => {
+    const { outcome } = await exec(`
+      const s = await open(navigator.gpu, { requiredFeatures: ['timestamp-query'] });
+      const querySet = s.device.createQuerySet({ type: 'timestamp', count: 2 });
+      const times = s.device.createBuffer({ size: 16, usage: GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC });
+      s.run('clean', { timestampWrites: { querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 } });
+      s.submit((encoder) => encoder.resolveQuerySet(querySet, 0, 2, times, 0));
+      await Promise.all([s.read(times), s.read()]);`);
+    expect(outcome).toEqual([0, 'reproducible']);
+  });
+});
+
+describe('processes and threads', () => {
+  /** Each of the seeds gets a device, in an order and with delays that differ from run to run. */
+  const spread = (start, last) => ({
+    'part.cjs': `const [name, seed] = require('worker_threads').workerData ?? process.argv.slice(2);
+      setTimeout(() => require('./gpu.cjs').compute(name, +seed).then(() => process.exit()), Math.random() * 50);`,
+    'app.mjs': `import { fork } from 'child_process'; import { Worker } from 'worker_threads';
+      const parts = [['clean', 1], ['clean', 2], ['${last}', 3]];
+      for (const part of process.pid % 2 ? parts : parts.reverse()) ${start};`,
+  });
+
+  test('child processes are matched by what they do, even with an environment of their own', async () => {
+    const { outcome, scenario } = await exec(spread("fork('part.cjs', part, { env: {} })", 'clean'), {
+      options: ['--repeat', '3'],
+    });
+    expect(outcome).toEqual([0, 'reproducible']);
+    expect(scenario.coverage).toMatchObject({ dispatches: 3, checked: 3 });
+  });
+
+  test('a fault is found in one worker thread of several', async () => {
+    const { outcome, scenario } = await exec(
+      spread("new Worker('./part.cjs', { workerData: part, env: {} })", 'tickets'),
+    );
+    expect(outcome).toEqual([1, 'order-dependent']);
+    expect(scenario.variants[0].firstDivergence).toMatchObject({ buffer: 'data' });
+  });
+
+  test('npm test with vitest', async () => {
+    const testFile = (name) => `${IMPORT}import { test } from 'vitest'; test('${name}', () => compute('${name}'));`;
+    const files = {
+      'package.json': JSON.stringify({ scripts: { test: 'vitest run --no-cache' } }),
+      'a.test.mjs': testFile('clean'),
+      'b.test.mjs': testFile('tickets'),
+    };
+    const { outcome, scenario } = await exec(files, { command: ['npm', 'test'] });
+    expect(outcome).toEqual([1, 'order-dependent']);
+    expect(scenario.coverage.dispatches).toBe(2);
+  });
+});
+
+describeDawn('on Dawn', () => {
+  test('a race is found in a CommonJS program that exits at once', async () => {
+    const files = {
+      'app.cjs': "require('./gpu.cjs').compute('racy', 0, require('webgpu').create([])).then(() => process.exit(0));",
+    };
+    const { outcome, scenario } = await exec(files, { command: ['node', 'app.cjs'], engine: 'gpu' });
+    expect(outcome).toEqual([1, 'race']);
+    expect(linesOf(scenario)).toContain(3);
+  });
+
+  test('a kernel that the exit keeps from being checked is not a pass', async () => {
+    const source = "const s = await open(); s.run('clean'); await s.read(); s.run('racy'); process.exit();";
+    const { code, scenario } = await exec(source, { engine: 'gpu' });
+    expect([code, scenario.problems]).toEqual([2, [expect.stringContaining('could not be race-checked')]]);
+  });
+
+  test('shared memory can be uploaded, and a terminated worker is still checked', async () => {
+    const files = {
+      'part.mjs': `${IMPORT}import { parentPort } from 'worker_threads';
+        const s = await open();
+        s.device.queue.writeBuffer(s.data, 0, new Uint32Array(new SharedArrayBuffer(8)));
+        s.run('clean'); await s.read(); parentPort.postMessage(0); for (;;);`,
+      'app.mjs':
+        "import { Worker } from 'worker_threads'; const w = new Worker('./part.mjs'); w.on('message', () => w.terminate());",
+    };
+    const { outcome, scenario } = await exec(files, { engine: 'gpu' });
+    expect([...outcome, scenario.coverage.checked]).toEqual([0, 'reproducible', 1]);
+  });
+});
+
+test.each([
+  [
+    'fails',
+    "await compute('clean'); console.log('the last words'); process.exit(3);",
+    /exited with code 3[\s\S]*the last words/,
+  ],
+  ['uses no WebGPU', "console.log('hello');", /no WebGPU device.*--outputs[\s\S]*hello/],
+  ['dispatches nothing', 'await (await open()).read();', /no dispatch/],
+  ['reads nothing back', "(await open()).run('clean');", /read nothing back/],
+  [
+    'hides an error in a scope',
+    "const s = await open(); s.device.pushErrorScope('validation'); s.run('clean'); s.write(...Array(99)); await s.read();",
+    /WebGPU error.*gpu\.cjs/,
+  ],
+  [
+    'catches a refusal',
+    "const s = await open(); try { s.device.createRenderPipeline({}); } catch {} s.run('clean'); await s.read();",
+    /render pipelines/,
+  ],
+])('a program that %s cannot be checked', async (_, source, message) => {
+  const { code, stdout, stderr } = await exec(source);
+  expect(stderr + stdout).toMatch(message);
+  expect(code).toBe(2);
+});
