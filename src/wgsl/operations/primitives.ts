@@ -61,8 +61,7 @@ export const UNROUNDED: Record<Arithmetic | FloatFunction, NumberFunction> = {
   exp2: (a) => 2 ** a,
   log: Math.log,
   log2: Math.log2,
-  // WGSL's pow is exp2(b * log2(a)), so a negative base has no result, even for a whole exponent.
-  pow: (a, b) => (a < 0 ? Number.NaN : a ** b),
+  pow: (a, b) => a ** b,
   sin: Math.sin,
   cos: Math.cos,
   tan: Math.tan,

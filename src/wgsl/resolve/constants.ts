@@ -55,7 +55,7 @@ export function represent(context: Context, value: Folded, to: ScalarType, span:
     result = Number(value);
     fits = result === (to === I32 ? result | 0 : result >>> 0);
   }
-  if (!fits) throw context.invalid(span, `${value} is out of range for ${typeName(to)}.`);
+  if (!fits && !context.isSkipped) throw context.invalid(span, `${value} is out of range for ${typeName(to)}.`);
   return result;
 }
 

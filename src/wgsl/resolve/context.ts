@@ -15,6 +15,8 @@ export class Context {
   /** Module-scope declarations, each after all that it uses. */
   readonly reached: Meaning[] = [];
   returnType: Type = VOID;
+  /** Set in an operand that a constant `&&` or `||` skips, where WGSL forgives numbers that are out of range. */
+  isSkipped = false;
   private readonly globals = new Map<string, Meaning | 'resolving'>();
   private scopes: Map<string, Meaning>[] = [];
   private declarationCount = 0;

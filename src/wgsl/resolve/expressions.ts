@@ -44,33 +44,45 @@ function resolveUnary(context: Context, operator: string, operand: Expression, s
   return { kind: 'addressOf', type: { ...operand.type, kind: 'pointer' }, span, reference: operand };
 }
 
-function resolveBinary(context: Context, operator: string, args: Expression[], span: Span): Expression {
-  if (operator !== '&&' && operator !== '||') return applyOperation(context, operator, args, span);
-  const [left, right] = args.map((arg) => convertTo(context, arg, BOOL));
-  if (args.every(isConstant)) return operation(context, operator[0], args, BOOL, span);
+function resolveBinary(context: Context, node: Extract<ExpressionNode, { kind: 'binary' }>): Expression {
+  const { operator, span } = node;
+  const first = resolveValue(context, node.left);
+  if (operator !== '&&' && operator !== '||') {
+    return applyOperation(context, operator, [first, resolveValue(context, node.right)], span);
+  }
+  const left = convertTo(context, first, BOOL);
+  const wasSkipped = context.isSkipped;
+  context.isSkipped ||= isConstant(left) && left.values[0] === Number(operator === '||');
+  const right = convertTo(context, resolveValue(context, node.right), BOOL);
+  context.isSkipped = wasSkipped;
+  if (isConstant(left) && isConstant(right)) return operation(context, operator[0], [left, right], BOOL, span);
   return { kind: 'logical', type: BOOL, span, operator, left, right };
 }
 
 /** The result may be a reference, or a call that gives nothing. */
 export function resolveExpression(context: Context, node: ExpressionNode): Expression {
   const { span } = node;
-  let result: Expression;
   context.descend(span);
-  if (node.kind === 'name') result = resolveName(context, node);
-  else if (node.kind === 'literal') result = resolveLiteral(context, node.text, span);
-  else if (node.kind === 'call') result = resolveCall(context, node);
-  else if (node.kind === 'member')
-    result = resolveMember(context, resolveExpression(context, node.base), node.name, span);
-  else if (node.kind === 'index') {
-    result = resolveIndex(context, resolveExpression(context, node.base), resolveValue(context, node.index), span);
-  } else if (node.kind === 'unary') {
-    result = resolveUnary(context, node.operator, resolveExpression(context, node.operand), span);
-  } else {
-    const args = [resolveValue(context, node.left), resolveValue(context, node.right)];
-    result = resolveBinary(context, node.operator, args, span);
+  try {
+    switch (node.kind) {
+      case 'name':
+        return resolveName(context, node);
+      case 'literal':
+        return resolveLiteral(context, node.text, span);
+      case 'call':
+        return resolveCall(context, node);
+      case 'member':
+        return resolveMember(context, resolveExpression(context, node.base), node.name, span);
+      case 'index':
+        return resolveIndex(context, resolveExpression(context, node.base), resolveValue(context, node.index), span);
+      case 'unary':
+        return resolveUnary(context, node.operator, resolveExpression(context, node.operand), span);
+      case 'binary':
+        return resolveBinary(context, node);
+    }
+  } finally {
+    context.ascend();
   }
-  context.ascend();
-  return result;
 }
 
 /** The result may still be abstract. */

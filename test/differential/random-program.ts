@@ -1,0 +1,247 @@
+// Generates valid, race-free programs whose results WGSL fixes to the bit.
+// Every operation has an operand that is known only at run time, so none can be a constant-expression error.
+import { choicesFor, range } from './choices.js';
+
+export const INVOCATIONS = 16;
+export const WORKGROUPS = 3;
+export const INPUT_WORDS = 64;
+export const OUTPUT_WORDS = 2 + INVOCATIONS * WORKGROUPS;
+
+const INTEGERS = ['u32', 'i32', 'vec3u', 'vec3i'];
+const TYPES = [...INTEGERS, 'bool', 'Row', 'Item'];
+const ARITHMETIC = ['+', '-', '*', '/', '%', '&', '|', '^'];
+const UNARY = ['~', 'abs', 'countOneBits', 'countLeadingZeros', 'firstLeadingBit', 'firstTrailingBit', 'reverseBits'];
+
+const PRELUDE = `
+alias Row = array<u32, 4>;
+struct Item { id: i32, place: vec3u, row: Row }
+struct Output { sum: atomic<u32>, peak: atomic<i32>, hashes: array<u32> }
+override SCALE = 3u;
+const TABLE = array(3, 1, 4, 1, 5, 9, 2, 6);
+@group(0) @binding(0) var<storage> words: array<u32>;
+@group(0) @binding(1) var<storage, read_write> output: Output;
+var<workgroup> tile: array<Item, ${INVOCATIONS}>;
+var<workgroup> leader: u32;
+var<private> lane: u32;
+var<private> hash = 17u;
+var<private> kept: Item;
+fn note(value: u32) -> u32 { hash = hash * 31 + value; return hash; }
+fn digest(item: Item) -> u32 { return u32(item.id) + dot(item.place, vec3(3, 5, 7)) + item.row[0] - item.row[3]; }`;
+
+class Generator {
+  /** What can be named here: `{ text, type, isMutable }`. */
+  scope = [
+    { text: 'lane', type: 'u32' },
+    { text: 'kept', type: 'Item', isMutable: true },
+  ];
+  functions = [];
+  names = 0;
+
+  constructor(seed) {
+    Object.assign(this, choicesFor('program', seed));
+  }
+
+  /** The variables and their parts that have a type, as functions that give their text. */
+  places(type, depth, mustBeMutable = false) {
+    const index = (count) => this.pick(this.below(count), `${this.value('u32', depth - 1)} % ${count}`);
+    const partsOf = (text, whole) => {
+      const part = (step, partType) => partsOf(() => text() + step(), partType);
+      if (whole === type) return [text];
+      if (whole === 'Row') return part(() => `[${index(4)}]`, 'u32');
+      if (whole === 'Item')
+        return [...part(() => '.id', 'i32'), ...part(() => '.place', 'vec3u'), ...part(() => '.row', 'Row')];
+      return whole.startsWith('vec') ? part(() => this.pick('.y', `[${index(3)}]`), `${whole[4]}32`) : [];
+    };
+    return this.scope.flatMap((item) => (mustBeMutable && !item.isMutable ? [] : partsOf(() => item.text, item.type)));
+  }
+
+  /** A value, or a literal that is safe beside one. */
+  operand(type, depth) {
+    return this.below(4) > 0 ? this.value(type, depth) : `${type}(${this.pick(1, 2, 3, 7, 255, 65537, 2147483647)})`;
+  }
+
+  value(type, depth) {
+    if (depth < 0) return this.leaf(type);
+    const choices = [...this.places(type, depth).slice(-4), () => this.leaf(type)];
+    if (depth > 0) choices.push(...this.compounds(type, depth - 1), ...this.calls(type, depth - 1));
+    return this.pick(...choices)();
+  }
+
+  leaf(type) {
+    const word = () => `words[(lane + ${this.below(INPUT_WORDS)}) % ${INPUT_WORDS}]`;
+    if (type === 'bool') return `(${word()} > 33)`;
+    if (type === 'Row') return `Row(${range(4).map(word)})`;
+    if (type === 'Item') return `Item(${['i32', 'vec3u', 'Row'].map((part) => this.leaf(part))})`;
+    return type.startsWith('vec') ? `${type}(vec3(${range(3).map(word)}))` : `${type}(${word()})`;
+  }
+
+  compounds(type, depth) {
+    const { pick } = this;
+    const value = (of = type) => this.value(of, depth);
+    const operand = (of = type) => this.operand(of, depth);
+    if (type === 'Row') return [() => `Row(${range(4).map(() => value('u32'))})`];
+    if (type === 'Item') return [() => `Item(${['i32', 'vec3u', 'Row'].map(value)})`];
+    if (type === 'bool') {
+      const [scalar, vector] = [pick('u32', 'i32'), pick('vec3u', 'vec3i')];
+      return [
+        () => `(${value(scalar)} ${pick('<', '<=', '>', '>=', '==', '!=')} ${operand(scalar)})`,
+        () => `${pick('all', 'any')}(${value(vector)} ${pick('<=', '!=')} ${operand(vector)})`,
+        () => `(${value()} ${pick('&&', '||', '&', '|', '!=')} ${value()})`,
+        () => `(!${value()})`,
+      ];
+    }
+    const isVector = type.startsWith('vec');
+    const [unsigned, scalar] = isVector ? ['vec3u', `${type[4]}32`] : ['u32', type];
+    const binary = () => `(${value()} ${pick(...ARITHMETIC)} ${operand()})`;
+    const smallFloats = () => `vec3f(${value('vec3i')} % 16)`;
+    const whole = isVector
+      ? [
+          () => `${value()}.${pick('zxy', 'yyx', 'bgr')}`,
+          () => `(${value(scalar)} ${pick('+', '*', '/', '%')} ${value()})`,
+          () => `${type}(${value()}.xz, ${value(scalar)})`,
+          () => `${type}(vec3i(mat2x3(${smallFloats()}, ${smallFloats()}) * ${smallFloats()}.xy))`,
+        ]
+      : [
+          () => `${type}(note(${value('u32')}))`,
+          () => `${type}(TABLE[${value('u32')} % 8])`,
+          () => `${type}(${value('Row')}[${value('u32')} & 3] * SCALE)`,
+          () => `${type}(${value('bool')})`,
+        ];
+    return [
+      ...whole,
+      binary,
+      binary,
+      binary,
+      () => `(${operand()} ${pick(...ARITHMETIC)} ${value()})`,
+      () => `(${value()} ${pick('<<', '>>')} ${pick(value(unsigned), `${unsigned}(${this.below(32)})`)})`,
+      () => `${pick(...UNARY)}(${value()})`,
+      () => `${pick('min', 'max')}(${value()}, ${operand()})`,
+      () => `select(${value()}, ${operand()}, ${value('bool')})`,
+      () => `bitcast<${type}>(${value(isVector ? pick('vec3u', 'vec3i') : pick('u32', 'i32'))})`,
+    ];
+  }
+
+  calls(type, depth) {
+    const pointers = this.scope.filter((item) => item.isLocal);
+    return this.functions
+      .filter((callee) => callee.type === type)
+      .flatMap(({ name, valueType, pointerType }) => {
+        const target = pointers.findLast((item) => item.type === pointerType);
+        return target ? [() => `${name}(${this.value(valueType, depth)}, &${target.text})`] : [];
+      });
+  }
+
+  declaration() {
+    const [type, text, keyword] = [this.pick(...TYPES), `v${this.names++}`, this.pick('var', 'var', 'let')];
+    // Dawn does not zero a variable again on each round of a loop, so every one gets a value.
+    const statement = `${keyword} ${text}: ${type} = ${this.value(type, 2)};`;
+    this.scope.push({ text, type, isMutable: keyword === 'var', isLocal: keyword === 'var' });
+    return statement;
+  }
+
+  assignment() {
+    const type = this.pick(...TYPES);
+    const target = this.pick(...this.places(type, 1, true))?.();
+    if (!target) return this.declaration();
+    const operator = INTEGERS.includes(type) ? this.pick('', ...ARITHMETIC) : '';
+    if (type.endsWith('32') && this.below(6) === 0) return `${target}${this.pick('++', '--')};`;
+    if (type.startsWith('vec') && this.below(3) === 0) return `${target}.zx ${operator}= ${this.value(type, 1)}.xy;`;
+    return `${target} ${operator}= ${this.value(type, 2)};`;
+  }
+
+  observation(type = this.pick(...TYPES), text = this.value(type, 2)) {
+    const asWord = { Item: `digest(${text})`, Row: `${text}[lane % 4]` }[type];
+    return `note(${asWord ?? (type.startsWith('vec') ? `dot(vec3u(${text}), vec3(1, 3, 9))` : `u32(${text})`)});`;
+  }
+
+  /** `where` has the function's `returns`, and says whether this is `inLoop` and `isUniform`. */
+  block(depth, where) {
+    const outer = this.scope.length;
+    const statements = range(2 + this.below(3)).map(() => this.statement(depth, where));
+    const observations = this.scope.splice(outer).map(({ type, text }) => this.observation(type, text));
+    return [...statements, ...observations].join('\n');
+  }
+
+  statement(depth, where) {
+    const condition = () => this.value('bool', 2);
+    const choices = [
+      () => this.declaration(),
+      () => this.declaration(),
+      () => this.assignment(),
+      () => this.assignment(),
+      () => this.observation(),
+      () =>
+        this.pick(
+          `atomicAdd(&output.sum, ${this.value('u32', 1)});`,
+          `atomicMax(&output.peak, ${this.value('i32', 1)});`,
+        ),
+    ];
+    if (where.isUniform)
+      choices.push(
+        () => this.exchange(),
+        () => `note(broadcast(${this.value('u32', 1)}));`,
+      );
+    if (where.inLoop) choices.push(() => `if ${condition()} { ${this.pick('break', 'continue')}; }`);
+    if (where.returns) choices.push(() => `if ${condition()} { return ${this.value(where.returns, 1)}; }`);
+    return this.pick(...choices, ...(depth > 0 ? this.nestings(depth - 1, where) : []))();
+  }
+
+  nestings(depth, where) {
+    const branch = () => `{\n${this.block(depth, { ...where, isUniform: false })}\n}`;
+    const body = () => `{\n${this.block(depth, { ...where, isUniform: false, inLoop: true })}\n}`;
+    const condition = () => this.value('bool', 2);
+    const i = `i${this.names++}`;
+    return [
+      () => `if ${condition()} ${branch()} else if ${condition()} ${branch()}`,
+      () => `if ${condition()} ${branch()} else ${branch()}`,
+      () =>
+        `switch ${this.value('u32', 1)} % 5 { case 0, 3 ${branch()} case 2, default ${branch()} case 4 { break; } }`,
+      () => `for (var ${i} = ${this.value('u32', 1)} % 4; ${i} < 4; ${i}++) ${body()}`,
+      () => `var ${i} = 0; while ${i} < 3 && ${condition()} { ${i}++; ${body()} }`,
+      () =>
+        `var ${i} = 0u; loop { ${body()} continuing { ${i} += 1; note(${i}); break if ${i} > 2 || ${condition()}; } }`,
+      () =>
+        `for (var ${i} = 0u; ${i} < words[0] % 2 + 1; ${i}++) {\n${this.block(depth, { ...where, inLoop: false })}\n}`,
+    ];
+  }
+
+  exchange() {
+    const [item, neighbour] = [this.value('Item', 1), `${this.value('u32', 0)} % ${INVOCATIONS}`];
+    return `tile[lane] = ${item}; workgroupBarrier(); kept = tile[${neighbour}]; workgroupBarrier();`;
+  }
+
+  helper(name) {
+    const [type, valueType, pointerType] = range(3).map(() => this.pick(...INTEGERS, 'Item'));
+    const outer = this.scope.length;
+    this.scope.push(
+      { text: 'a', type: valueType },
+      { text: '(*p)', type: pointerType, isMutable: true, isLocal: true },
+    );
+    const body = `${this.block(1, { returns: type })}\nreturn ${this.value(type, 2)};`;
+    this.scope.length = outer;
+    this.functions.push({ name, type, valueType, pointerType });
+    return `fn ${name}(a: ${valueType}, p: ptr<function, ${pointerType}>) -> ${type} {\n${body}\n}`;
+  }
+}
+
+export function randomProgram(seed) {
+  const generator = new Generator(seed);
+  const helpers = range(2).map((i) => generator.helper(`f${i}`));
+  const locals = [...INTEGERS, 'Item'].map((type, i) => {
+    generator.scope.push({ text: `m${i}`, type, isMutable: true, isLocal: true });
+    return `var m${i} = ${generator.leaf(type)};`;
+  });
+  return `${PRELUDE}
+fn broadcast(value: u32) -> u32 { if lane == 5 { leader = value; } return workgroupUniformLoad(&leader); }
+${helpers.join('\n')}
+@compute @workgroup_size(4, ${INVOCATIONS / 4})
+fn main(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group: vec3u) {
+lane = index;
+hash += group.x;
+${locals.join('\n')}
+${generator.block(2, { isUniform: true })}
+${generator.block(1, { isUniform: true })}
+${generator.scope.map(({ type, text }) => generator.observation(type, text)).join('\n')}
+output.hashes[group.x * ${INVOCATIONS} + lane] = hash;
+}`;
+}
