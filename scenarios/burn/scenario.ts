@@ -7,13 +7,13 @@ import { F32_RANGE, freeFall, sampledSteps, solverSource, startTemperatures } fr
 
 type Outcome = Pick<ZoneResult, 'temperature' | 'retries' | 'failed'>;
 
-function noteSide(note: HostContext<unknown>['note'], side: string, zones: Outcome[], startedMs: number): void {
+function noteSide(note: HostContext<unknown>['note'], zones: Outcome[], startedMs: number): void {
   const temperatures = Float64Array.from(zones, (zone) => zone.temperature).sort();
   const retries = zones.reduce((sum, zone) => sum + zone.retries, 0);
-  note(`${side} failed zones`, zones.filter((zone) => zone.failed).length);
-  note(`${side} retries`, retries);
-  note(`${side} temperature`, `${temperatures[0].toFixed(3)} to ${temperatures[zones.length - 1].toFixed(3)} K`);
-  note(`${side} wall time`, `${((performance.now() - startedMs) / 1000).toFixed(2)} s`);
+  note('failed zones', zones.filter((zone) => zone.failed).length);
+  note('retries', retries);
+  note('temperature', `${temperatures[0].toFixed(3)} to ${temperatures[zones.length - 1].toFixed(3)} K`);
+  note('wall time', `${((performance.now() - startedMs) / 1000).toFixed(2)} s`);
 }
 
 export default defineScenario({
@@ -63,7 +63,7 @@ export default defineScenario({
       retries: counts[2 * zone],
       failed: counts[2 * zone + 1] !== 0,
     }));
-    noteSide(note, 'device', outcomes, startedMs);
+    noteSide(note, outcomes, startedMs);
     return { temperature, species, history, tallies };
   },
 
@@ -71,7 +71,7 @@ export default defineScenario({
     const startedMs = performance.now();
     const distinct = startTemperatures(params.zones).map(hostSolver(freeFall(params.steps), params));
     const zones = Array.from({ length: params.zones }, (_, zone) => distinct[zone % distinct.length]);
-    noteSide(note, 'host', zones, startedMs);
+    noteSide(note, zones, startedMs);
     return {
       temperature: zones.map((zone) => zone.temperature),
       species: zones.flatMap((zone) => zone.species),

@@ -23,13 +23,19 @@ fn floored(primitive: Gas) -> Gas {
   return Gas(density, vec4f(primitive.flow.xyz, max(primitive.flow.w, PRESSURE_FLOOR_PER_DENSITY * density)));
 }
 
+fn storeCell(cell: vec3i, gas: Gas) {
+  let pressure = (GAMMA - 1) * (gas.flow.w - kineticEnergy(gas));
+  state[cellIndex(cell)] = pack(gas);
+  primitives[cellIndex(cell)] = pack(floored(Gas(gas.density, vec4f(gas.flow.xyz / gas.density, pressure))));
+}
+
 // Evrard's cloud at rest, with Castro's internal energy of 0.05 G M / r. OFFSET moves it off the centre.
 @compute @workgroup_size(8, 8)
 fn initialise(@builtin(global_invocation_id) id: vec3u) {
   let cell = vec3i(id);
   let r = max(distance(cellCentre(cell), OFFSET * vec3f(1, 0.5, 0.25)), 0.5 * DX);
   let density = select(AMBIENT_DENSITY, 1 / (2 * PI * r), r <= 1);
-  state[cellIndex(cell)] = PackedGas(density, 0, 0, 0, density * 0.05 / r);
+  storeCell(cell, Gas(density, vec4f(0, 0, 0, density * 0.05 / r)));
 }
 
 fn limit(low: f32, high: f32) -> f32 {
@@ -160,9 +166,5 @@ fn advect(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(8, 8)
 fn finishStep(@builtin(global_invocation_id) id: vec3u) {
-  let cell = vec3i(id);
-  let gas = halfKicked(cell);
-  let pressure = (GAMMA - 1) * (gas.flow.w - kineticEnergy(gas));
-  state[cellIndex(cell)] = pack(gas);
-  primitives[cellIndex(cell)] = pack(floored(Gas(gas.density, vec4f(gas.flow.xyz / gas.density, pressure))));
+  storeCell(vec3i(id), halfKicked(vec3i(id)));
 }

@@ -87,23 +87,23 @@ export default defineScenario({
       poisson('fillSource', grid, { state, walls, source }),
     ];
     const cycle = vCycle(size);
-    const applyGravity = [
-      poisson('differentiate', grid, { solution, walls, potential, gravity }),
-      hydro('finishStep', grid, { clock, fluxes, gravity, state, primitives }),
-    ];
-    const moveGas = [
+    const differentiate = poisson('differentiate', grid, { solution, walls, potential, gravity });
+    const solveGravity = (cycles: number): Recordable[] => [...setUpGravity, ...repeated(cycles, cycle), differentiate];
+    const step = [
       timestep('findPeaks', grid, { primitives, peaks }),
       timestep('advanceClock', 1, { peaks, clock }),
       hydro('predict', grid, { clock, primitives, gravity, profiles }),
       hydro('solveFaces', grid, { profiles, fluxes }),
       hydro('advect', grid, { clock, fluxes, gravity, state }),
+      ...solveGravity(params.cycles),
+      hydro('finishStep', grid, { clock, fluxes, gravity, state, primitives }),
     ];
     const sumTotals = (result: GPUBuffer): Recordable => sumOverCells(result, wgsl('totals.wgsl'), [state, potential]);
 
-    const start = [hydro('initialise', grid, { state }), ...setUpGravity, ...repeated(params.firstCycles, cycle)];
-    kit.submit(...start, ...applyGravity, sumTotals(startTotals));
-    for (let step = 0; step < params.steps; step++) {
-      kit.submit(...moveGas, ...setUpGravity, ...repeated(params.cycles, cycle), ...applyGravity);
+    const initialise = hydro('initialise', grid, { state, primitives });
+    kit.submit(initialise, ...solveGravity(params.firstCycles), sumTotals(startTotals));
+    for (let done = 0; done < params.steps; done++) {
+      kit.submit(...step);
       checkpoint({ state, potential, clock });
     }
     kit.submit(sumTotals(totals));

@@ -65,12 +65,12 @@ describeDawn('burn on a device', () => {
 
   test('retries in halves when Newton runs out of iterations, and counts zones that still fail', async () => {
     const retried = await runOnce(burn, { zones: 3, iterations: 4 });
-    expect(retried.notes['device retries']).toBeGreaterThan(0);
-    expect(retried.notes['device failed zones']).toBe(0);
+    expect(retried.notes.retries).toBeGreaterThan(0);
+    expect(retried.notes['failed zones']).toBe(0);
     expect(relativeError(retried.temperature[1], 3032.996)).toBeLessThan(1e-4);
 
     const hopeless = { zones: 3, steps: 2, iterations: 1 };
-    expect((await runOnce(burn, hopeless)).notes).toMatchObject({ 'device failed zones': 3, 'device retries': 21 });
-    expect((await referenceOf(burn, hopeless)).notes).toMatchObject({ 'host failed zones': 3, 'host retries': 21 });
+    expect((await runOnce(burn, hopeless)).notes).toMatchObject({ 'failed zones': 3, retries: 21 });
+    expect((await referenceOf(burn, hopeless)).notes).toMatchObject({ 'failed zones': 3, retries: 21 });
   });
 });
