@@ -1,5 +1,5 @@
-// An order-independent replacement for a compare-exchange float add. `createAccumulator` returns this text with
-// round.wgsl and its declarations; docs/reductions.md shows how to paste them by hand.
+// An order-independent replacement for a compare-exchange float add. `createAccumulator` adds the declarations that it
+// needs, and a renamed copy of round.wgsl.
 //
 // A cell is an integer in signed 32-bit digits, lowest first. A digit carries only when it wraps, so each total has one
 // form, whatever the order of the additions. The last word counts carries in fours, and its two lowest bits are flags.
