@@ -1,26 +1,24 @@
 // Compares one field with its reference in a single pass and fixed memory, fed a stretch at a time.
-import { bytesOf, elementAt, numbersOf, viewOf } from '../numeric/elements.js';
+import { elementAt, numbersOf } from '../numeric/elements.js';
 import { ELEMENT_BYTES, type ElementType, isFloat } from '../numeric/field.js';
-import { FLOAT_FORMATS, formatValue, ulpDistance } from '../numeric/floats.js';
+import { FLOAT_FORMATS, formatValue } from '../numeric/floats.js';
 import { Norms } from '../numeric/norms.js';
+import { BLOCK_ELEMENTS, flagBeyond, flagGaps, measureBits, measureGaps, perElement } from './block-passes.js';
 import {
   type ElementDifference,
-  epsilonOf,
   type FieldComparison,
   GROSS_RELATIVE_ERROR,
   patternOf,
+  roundOffOf,
 } from './comparison.js';
 import { isBitwise, type Norm, type Tolerance } from './tolerances.js';
 
 /** Names the element at an offset within the stretch being fed. */
 export type Locate = (offset: number) => Pick<ElementDifference, 'index' | 'label' | 'cell'>;
 
-/** Small enough for a block's arrays to stay in the processor's cache between passes. */
-const BLOCK_ELEMENTS = 2048;
-
-const gaps = new Float64Array(BLOCK_ELEMENTS);
+const { gaps, ulps, flags } = perElement;
 const [actualScratch, expectedScratch] = [0, 1].map(() => ({
-  values: new Float64Array(BLOCK_ELEMENTS),
+  converted: new Float64Array(BLOCK_ELEMENTS),
   rounded: new Float64Array(BLOCK_ELEMENTS),
 }));
 
@@ -29,31 +27,41 @@ interface Side {
   type: ElementType;
   bytes: Uint8Array;
   values: Float64Array;
-  /** The bits of the values as doubles, after rounding to the narrower type: the low word, then the high. */
-  words: Int32Array;
 }
 
-/** The first and the worst of a set of elements. Offsets count within the current block; -1 is none. */
-class Extremes {
+/** Counts a set of elements, and keeps its first and its worst. */
+class Tally {
   count = 0;
-  firstOffset = -1;
-  worstOffset = -1;
-  worstGap = -1;
   first: ElementDifference | null = null;
   worst: ElementDifference | null = null;
+  private worstGap = -1;
+  /** Within the current block. */
+  private firstOffset = Infinity;
+  private worstOffset = -1;
 
   add(offset: number, gap: number): void {
-    if (this.count++ === 0) this.firstOffset = offset;
-    if (gap > this.worstGap) {
-      this.worstGap = gap;
-      this.worstOffset = offset;
-    }
+    this.count++;
+    this.rank(offset, gap);
+  }
+
+  /** Adds the `count` elements that `flags` marks, and looks at them only if one could be the worst so far. */
+  addFlagged(count: number, blockLength: number, largestGap: number): void {
+    this.count += count;
+    if (count === 0 || (this.first && largestGap <= this.worstGap)) return;
+    for (let offset = 0; offset < blockLength; offset++) if (flags[offset]) this.rank(offset, gaps[offset]);
   }
 
   endBlock(describe: (offset: number) => ElementDifference): void {
-    if (this.firstOffset >= 0) this.first = describe(this.firstOffset);
+    if (this.firstOffset < Infinity) this.first ??= describe(this.firstOffset);
     if (this.worstOffset >= 0) this.worst = describe(this.worstOffset);
-    this.firstOffset = this.worstOffset = -1;
+    this.worstOffset = -1;
+  }
+
+  private rank(offset: number, gap: number): void {
+    if (offset < this.firstOffset) this.firstOffset = offset;
+    if (gap <= this.worstGap) return;
+    this.worstGap = gap;
+    this.worstOffset = offset;
   }
 }
 
@@ -61,15 +69,14 @@ export class Comparator {
   private readonly type: ElementType;
   private readonly reference = new Norms();
   private readonly difference = new Norms();
-  private readonly differing = new Extremes();
-  private readonly mismatches = new Extremes();
+  private readonly differing = new Tally();
+  private readonly mismatches = new Tally();
   private readonly nans = { actual: 0, expected: 0 };
   private count = 0;
   private gross = 0;
   private maxUlps = 0;
   private largestActual = 0;
   private nonFinite = false;
-  /** The sum of the hashes of one side minus that of the other: zero if they hold the same values in any order. */
   private hashBalance = 0;
 
   constructor(
@@ -86,8 +93,8 @@ export class Comparator {
   add(actualBytes: Uint8Array, expectedBytes: Uint8Array, locate: Locate): void {
     const count = actualBytes.length / ELEMENT_BYTES[this.actualType];
     for (let start = 0; start < count; start += BLOCK_ELEMENTS) {
-      const actual = this.side(this.actualType, actualBytes, start, actualScratch);
-      const expected = this.side(this.expectedType, expectedBytes, start, expectedScratch);
+      const actual = sideOf(this.actualType, actualBytes, start, actualScratch.converted);
+      const expected = sideOf(this.expectedType, expectedBytes, start, expectedScratch.converted);
       const { finite, largest } = this.reference.add(expected.values);
       if (finite && actual.type === expected.type && Buffer.compare(actual.bytes, expected.bytes) === 0) {
         this.largestActual = Math.max(this.largestActual, largest);
@@ -137,110 +144,82 @@ export class Comparator {
     return { ...figures, pattern: patternOf(figures, { nonFinite: this.nonFinite, sameValues }) };
   }
 
-  private side(type: ElementType, all: Uint8Array, start: number, scratch: typeof actualScratch): Side {
-    const size = ELEMENT_BYTES[type];
-    const bytes = all.subarray(start * size, (start + BLOCK_ELEMENTS) * size);
-    const values = numbersOf({ type, bytes }, scratch.values);
-    let rounded = values;
-    if (type !== this.type && isFloat(this.type)) {
-      const { round } = FLOAT_FORMATS[this.type];
-      rounded = scratch.rounded;
-      for (let offset = 0; offset < values.length; offset++) rounded[offset] = round(values[offset]);
-    }
-    return { type, bytes, values, words: viewOf('i32', bytesOf(rounded)) };
-  }
-
   private addBlock(actual: Side, expected: Side): void {
     const { type, tolerance, differing, mismatches } = this;
-    const { values: actualValues, words: actualWords } = actual;
-    const { values: expectedValues, words: expectedWords } = expected;
-    const count = actualValues.length;
-    const floats = isFloat(type);
-    const wideIntegers = !floats && ELEMENT_BYTES[type] === 8;
-    const bitwise = isBitwise(tolerance);
-    const absolute = tolerance.norm ? Infinity : (tolerance.absolute ?? 0);
-    const relative = tolerance.relative ?? 0;
-    const ulpLimit = tolerance.ulps ?? -1;
-    const epsilon = epsilonOf(type);
-    const ulpsPerDouble = Number.EPSILON / epsilon;
-    const smallestNormal = floats ? FLOAT_FORMATS[type].smallestNormal : 0;
-    const grossRelative = floats ? GROSS_RELATIVE_ERROR : 0;
-    const noiseFloor = Math.sqrt(epsilon) * this.reference.linf;
-    let { maxUlps, largestActual, hashBalance } = this;
-    let gross = 0;
+    const { length } = actual.values;
+    const { finite, largestActual } = measureGaps(actual.values, expected.values);
+    if (!finite) this.setAsideNonFinite(actual, expected);
+    if (type === 'i64' || type === 'u64') measureWideGaps(actual, expected);
+    const largestGap = this.difference.add(gaps.subarray(0, length)).largest;
 
-    for (let offset = 0; offset < count; offset++) {
-      const value = actualValues[offset];
-      const wanted = expectedValues[offset];
-      const gap = wideIntegers ? exactGap(actual, expected, offset) : Math.abs(value - wanted);
-      const actualLow = actualWords[2 * offset];
-      const actualHigh = actualWords[2 * offset + 1];
-      const expectedLow = expectedWords[2 * offset];
-      const expectedHigh = expectedWords[2 * offset + 1];
-      const sameBits = actualLow === expectedLow && actualHigh === expectedHigh;
-      const magnitude = Math.abs(value);
-      if (magnitude > largestActual && magnitude < Infinity) largestActual = magnitude;
-      if (!(gap < Infinity)) {
-        gaps[offset] = this.addNonFinite(offset, value, wanted, sameBits);
-        continue;
-      }
-      gaps[offset] = gap;
-      if (gap === 0 && (sameBits || !floats)) continue;
-
-      // Between normal floats of one sign, the distance is the difference of their bits.
-      const scale = Math.abs(wanted);
-      let ulps = gap;
-      if (floats) {
-        ulps =
-          (actualHigh ^ expectedHigh) >= 0 && magnitude >= smallestNormal && scale >= smallestNormal
-            ? Math.abs((actualHigh - expectedHigh) * 2 ** 32 + ((actualLow >>> 0) - (expectedLow >>> 0))) *
-              ulpsPerDouble
-            : ulpDistance(value, wanted, type);
-      }
-      if (ulps > maxUlps) maxUlps = ulps;
-      if (gap > grossRelative * scale + noiseFloor) gross++;
-      hashBalance = (hashBalance + hash(actualLow, actualHigh) - hash(expectedLow, expectedHigh)) | 0;
-      differing.add(offset, gap);
-      if (bitwise ? !(sameBits && floats) : gap > absolute + relative * scale && ulps > ulpLimit)
-        mismatches.add(offset, gap);
+    const bits = measureBits(
+      this.rounded(actual, actualScratch.rounded),
+      this.rounded(expected, expectedScratch.rounded),
+      isFloat(type) ? type : 'f64',
+    );
+    let { unequal, maxUlps } = bits;
+    if (!isFloat(type)) {
+      ulps.set(gaps);
+      maxUlps = largestGap;
+      unequal = flagBeyond(expected.values, 0, 0, -1);
     }
+    if (isBitwise(tolerance)) mismatches.addFlagged(unequal, length, largestGap);
+    // Values of two types can differ by less than rounding to the narrower one keeps.
+    if (actual.type !== expected.type && isFloat(type)) unequal = flagGaps(length);
+    differing.addFlagged(unequal, length, largestGap);
 
-    this.difference.add(gaps.subarray(0, count));
-    this.gross += gross;
+    const { absolute = 0, relative = 0, ulps: ulpLimit = -1 } = tolerance;
+    if (!isBitwise(tolerance) && !tolerance.norm && largestGap > absolute && maxUlps > ulpLimit) {
+      mismatches.addFlagged(flagBeyond(expected.values, absolute, relative, ulpLimit), length, largestGap);
+    }
+    const noiseFloor = roundOffOf(type) * this.reference.linf;
+    if (largestGap > noiseFloor)
+      this.gross += flagBeyond(expected.values, noiseFloor, isFloat(type) ? GROSS_RELATIVE_ERROR : 0, -1);
     this.maxUlps = Math.max(this.maxUlps, maxUlps);
-    this.largestActual = largestActual;
-    this.hashBalance = hashBalance;
+    this.largestActual = Math.max(this.largestActual, largestActual);
+    this.hashBalance = (this.hashBalance + bits.hashBalance) | 0;
   }
 
-  /** Judges a pair whose difference is not a finite number, and returns what it adds to the norms. */
-  private addNonFinite(offset: number, value: number, wanted: number, sameBits: boolean): number {
-    if (value === wanted) return 0;
-    const [actualNaN, expectedNaN] = [Number.isNaN(value), Number.isNaN(wanted)];
-    if (actualNaN) this.nans.actual++;
-    if (expectedNaN) this.nans.expected++;
-    const payloadMatters = isBitwise(this.tolerance) && this.actualType === this.expectedType;
-    if (actualNaN && expectedNaN && this.tolerance.allowNaN && (sameBits || !payloadMatters)) return 0;
-    this.nonFinite = true;
-    this.differing.add(offset, Infinity);
-    this.mismatches.add(offset, Infinity);
-    if (actualNaN || expectedNaN) return 0;
-    this.maxUlps = Infinity;
-    return Number.MAX_VALUE;
+  private rounded({ type, values }: Side, scratch: Float64Array): Float64Array {
+    if (type === this.type || !isFloat(this.type)) return values;
+    const { round } = FLOAT_FORMATS[this.type];
+    for (let offset = 0; offset < values.length; offset++) scratch[offset] = round(values[offset]);
+    return scratch.subarray(0, values.length);
+  }
+
+  /** Judges the pairs whose difference is not a finite number, and leaves two zeros in the place of each. */
+  private setAsideNonFinite(actual: Side, expected: Side): void {
+    for (const side of [actual, expected]) side.values = side.values.slice();
+    for (let offset = 0; offset < actual.values.length; offset++) {
+      if (gaps[offset] < Infinity) continue;
+      const [value, wanted] = [actual.values[offset], expected.values[offset]];
+      const [actualNaN, expectedNaN] = [Number.isNaN(value), Number.isNaN(wanted)];
+      actual.values[offset] = expected.values[offset] = gaps[offset] = 0;
+      this.nans.actual += Number(actualNaN);
+      this.nans.expected += Number(expectedNaN);
+      if (value === wanted || (actualNaN && expectedNaN && this.tolerance.allowNaN)) continue;
+      this.nonFinite = true;
+      this.differing.add(offset, Infinity);
+      this.mismatches.add(offset, Infinity);
+      if (actualNaN || expectedNaN) continue;
+      this.maxUlps = Infinity;
+      this.difference.l1 = this.difference.l2 = this.difference.linf = Infinity;
+    }
   }
 }
 
-/** Doubles cannot tell neighbouring 64-bit integers apart. */
-function exactGap(actual: Side, expected: Side, offset: number): number {
-  const [value, wanted] = [actual.values[offset], expected.values[offset]];
-  const bothLarge = [value, wanted].every((each) => Number.isInteger(each) && Math.abs(each) >= 2 ** 52);
-  return Math.abs(
-    bothLarge ? Number(BigInt(elementAt(actual, offset)) - BigInt(elementAt(expected, offset))) : value - wanted,
-  );
+function sideOf(type: ElementType, all: Uint8Array, start: number, scratch: Float64Array): Side {
+  const size = ELEMENT_BYTES[type];
+  const bytes = all.subarray(start * size, (start + BLOCK_ELEMENTS) * size);
+  return { type, bytes, values: numbersOf({ type, bytes }, scratch) };
 }
 
-function hash(low: number, high: number): number {
-  const mixed = Math.imul(low ^ (low >>> 15) ^ Math.imul(high ^ (high >>> 15), 0x9e3779b1), 0x85ebca6b);
-  return mixed ^ (mixed >>> 15);
+/** Doubles cannot tell large 64-bit integers apart. */
+function measureWideGaps(actual: Side, expected: Side): void {
+  for (let offset = 0; offset < actual.values.length; offset++) {
+    if (Math.min(Math.abs(actual.values[offset]), Math.abs(expected.values[offset])) < 2 ** 52) continue;
+    gaps[offset] = Math.abs(Number(BigInt(elementAt(actual, offset)) - BigInt(elementAt(expected, offset))));
+  }
 }
 
 function storable(figure: number): number {

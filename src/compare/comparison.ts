@@ -68,9 +68,9 @@ const LAST_BIT_ULPS = 8;
 const JUNK_FACTOR = 1e3;
 const OUTLIER_SHARE = 0.02;
 
-/** The relative spacing of values. Integers have no round-off. */
-export function epsilonOf(type: ElementType): number {
-  return isFloat(type) ? 2 ** -FLOAT_FORMATS[type].fractionBits : 0;
+/** The relative error that costs half of a type's digits. Integers have no round-off. */
+export function roundOffOf(type: ElementType): number {
+  return isFloat(type) ? 1 / Math.sqrt(2 ** FLOAT_FORMATS[type].fractionBits) : 0;
 }
 
 export function patternOf(
@@ -83,7 +83,7 @@ export function patternOf(
   if (figures.passed && Math.max(largest.actual, largest.expected) < (tolerance.absolute ?? 0)) return 'negligible';
   if (seen.sameValues) return 'permuted';
   if (isFloat(type) && figures.maxUlps <= LAST_BIT_ULPS) return 'last-bit';
-  if (figures.relative.linf <= Math.sqrt(epsilonOf(type))) return 'round-off';
+  if (figures.relative.linf <= roundOffOf(type)) return 'round-off';
   if (figures.gross === 0 || (isFloat(type) && figures.relative.linf <= GROSS_RELATIVE_ERROR)) return 'small';
   if (largest.expected > 0 && largest.actual > JUNK_FACTOR * largest.expected) return 'junk';
   if (largest.actual === 0) return 'zeros';

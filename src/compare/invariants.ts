@@ -139,7 +139,8 @@ export class InvariantChecker {
 
   /** The first violation of each invariant, earliest first. One that could never have failed is an error. */
   finish(otherNames: readonly string[] = []): Violation[] {
-    for (const { invariant, name, fieldNames, stepsSeen } of this.watches) {
+    for (const { invariant, name, fieldNames, stepsSeen, violation } of this.watches) {
+      if (violation) continue;
       const missing = fieldNames.find((wanted) => !this.namesSeen.has(wanted));
       const lacksStart =
         (invariant.kind === 'conserved' && invariant.value === undefined) ||

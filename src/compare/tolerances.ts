@@ -18,7 +18,7 @@ export interface Tolerance {
   ulps?: number;
   /** Judges the whole field instead: this norm of the difference must be within `absolute` or within `relative`. */
   norm?: Norm;
-  /** Lets a NaN match a NaN. Otherwise any NaN fails. */
+  /** Lets any NaN match any NaN. Otherwise any NaN fails. */
   allowNaN?: boolean;
 }
 

@@ -17,7 +17,13 @@ export function readText(path: string): string {
 export function readJsonFile<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> {
   const text = readText(path);
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch {
+    // The parser reports faults through `errors`, and throws only when it runs out of stack.
+    throw new InputError(`${path} is nested too deeply.`);
+  }
   if (errors.length > 0) {
     const line = text.slice(0, errors[0].offset).split('\n').length;
     const cause = printParseErrorCode(errors[0].error)

@@ -10,7 +10,10 @@ export class Norms {
 
   /** Returns whether all of `values` were finite, and their largest finite magnitude. */
   add(values: Float64Array): { finite: boolean; largest: number } {
-    let [sum, squares, largest, finite] = [0, 0, 0, true];
+    let sum = 0;
+    let squares = 0;
+    let largest = 0;
+    let finite = true;
     for (let index = 0; index < values.length; index++) {
       const magnitude = Math.abs(values[index]);
       if (magnitude < Infinity) {
