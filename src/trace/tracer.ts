@@ -3,6 +3,7 @@ import { InputError, RunError } from '../base/errors.js';
 import type { BufferResource } from '../base/launch.js';
 import type { CallSite } from '../base/source.js';
 import { digestBytes } from '../numeric/digest.js';
+import type { ElementType } from '../numeric/field.js';
 import { callSite } from './call-site.js';
 import { Capture, Substitute } from './capture.js';
 import type { Transfer } from './commands.js';
@@ -189,7 +190,7 @@ export class Tracer {
     const readback = this.timeline.readBack(mapped);
     if (!readback || !this.listener) return;
     this.events?.output(readback.name, { value: readback.digest }, readback.region);
-    this.listener.readBack(readback, this.survey?.types.of(readback.region.resource));
+    this.listener.readBack(readback, this.survey?.types.of(readback.region.resource)?.type);
   }
 
   private surveyed(kernels: readonly Kernel[]): Survey | undefined {

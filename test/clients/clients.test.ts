@@ -47,7 +47,7 @@ for (const [engine, describeEngine] of [
       ['tfjs', 'scatter', 'order-dependent', /atomic/],
       ['tfjs', 'matmul', 'order-dependent', /atomic/],
       ['typegpu', 'racy', 'race', /bins\[.*\+= 1u/],
-      ['three', 'racy', 'race', /NodeBuffer/],
+      ['three', 'racy', 'race', /value\[ instanceIndex \] =/],
     ])('%s %s is %s', async (program, name, kind, line) => {
       const { code, verdict, findings } = await exec(engine, program, [name]);
       expect([code, verdict]).toEqual([1, kind]);
