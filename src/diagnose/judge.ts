@@ -1,5 +1,5 @@
 // Whether a variant's outputs are right: references, invariants and NaN.
-import { epsilonOf } from '../compare/comparison.js';
+import { roundOffOf } from '../compare/comparison.js';
 import { compareFieldSets } from '../compare/fields.js';
 import { type Tolerance, type Tolerances, toleranceFor } from '../compare/tolerances.js';
 import { numbersOf, viewOf } from '../numeric/elements.js';
@@ -59,7 +59,7 @@ function completed(
 
 /** An f64 output is a number on the host, which the device computed in f32 at best. */
 function halfTheDigits({ type }: Field): number {
-  return Number(Math.sqrt(epsilonOf(type === 'f64' ? 'f32' : type)).toPrecision(2));
+  return Number(roundOffOf(type === 'f64' ? 'f32' : type).toPrecision(2));
 }
 
 function nansIn(field: Field): { output: string; element: string; count: number }[] {
