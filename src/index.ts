@@ -4,6 +4,7 @@ export { check } from './api/check.js';
 export { exec } from './api/exec.js';
 export type { RunOptions } from './api/options.js';
 export { type RunWatchers, run } from './api/run.js';
+export { type SensitivityOptions, sensitivity } from './api/sensitivity.js';
 export { DetcheckError, InputError, RunError, UnsupportedError } from './base/errors.js';
 export type { Launch } from './base/launch.js';
 export type { Random } from './base/random.js';
@@ -32,3 +33,4 @@ export {
   type RunContext,
   type Scenario,
 } from './scenario/types.js';
+export type { SensitivityReport } from './sensitivity/types.js';

@@ -23,7 +23,7 @@ const MOST_DEFAULT_WORKERS = 8;
 
 const path = z.string().min(1).optional();
 
-const schema = z.strictObject({
+export const runSchema = z.strictObject({
   repeat: z.int().min(2, 'It takes at least 2 runs to compare.').max(1e6).default(20),
   firstRun: z.int().nonnegative().optional(),
   workers: z.int().min(1).max(256).optional(),
@@ -47,7 +47,10 @@ const schema = z.strictObject({
 });
 
 export function settleOptions(given: RunOptions): SettledOptions {
-  const options = parseWith(schema, given, 'The options');
-  const workers = options.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS, options.repeat);
-  return { ...options, workers };
+  const options = parseWith(runSchema, given, 'The options');
+  return { ...options, workers: options.workers ?? defaultWorkers(options.repeat) };
+}
+
+export function defaultWorkers(runs: number): number {
+  return Math.min(availableParallelism(), MOST_DEFAULT_WORKERS, runs);
 }

@@ -15,9 +15,12 @@ const progress = noProgress();
 serve(progress, async ({ file, options }: RunJob): Promise<ScenarioReport> => {
   const { params: settings, engine, adapter, seed, timeoutSeconds } = options;
   // The threads start while the rest of the program loads.
-  const [subject, { diagnose }] = await Promise.all([
+  const [subject, { diagnose }, { addEnvelopes }] = await Promise.all([
     openScenario({ file, settings, engine, adapter, seed, timeoutSeconds }, options),
     import('../diagnose/diagnose.js'),
+    import('../sensitivity/explain.js'),
   ]);
-  return diagnose(subject, options, progress);
+  const report = await diagnose(subject, options, progress);
+  await addEnvelopes(subject, report, progress);
+  return report;
 });

@@ -6,6 +6,7 @@ import { register as compare } from './compare.js';
 import { register as doctor } from './doctor.js';
 import { register as exec } from './exec.js';
 import { register as run } from './run.js';
+import { register as sensitivity } from './sensitivity.js';
 
 const program = new Command('detcheck')
   .description('Reruns GPU compute work, compares every bit, and says why runs differ.')
@@ -16,6 +17,7 @@ run(program);
 check(program);
 exec(program);
 compare(program);
+sensitivity(program);
 doctor(program);
 
 try {

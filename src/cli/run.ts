@@ -1,7 +1,7 @@
 // `detcheck run`: reruns scenarios, checks them for races, and gives a verdict.
 import { type Command, Option } from 'commander';
 import type { RunOptions } from '../api/options.js';
-import { addSharedOptions, type SharedFlags, setting, sharedOptions } from './shared-options.js';
+import { addSharedOptions, commaList, type SharedFlags, setting, sharedOptions } from './shared-options.js';
 
 interface RunFlags extends SharedFlags, Pick<RunOptions, 'save' | 'saveFormat' | 'against' | 'tolerances'> {
   set?: RunOptions['params'];
@@ -14,9 +14,7 @@ export function register(program: Command): void {
     .description('rerun scenarios across worker threads, check them for races, and give a verdict')
     .argument('<scenario...>', 'a .ts, .js or .mjs file, a folder of scenarios, or the name of a bundled one')
     .option('--set <name=value>', 'set a parameter; may be repeated', setting)
-    .option('--reduction <modes>', 'gate these of naive,tree,exact (default: all, with naive as a control)', (text) =>
-      text.split(',').map((mode) => mode.trim()),
-    );
+    .option('--reduction <modes>', 'gate these of naive,tree,exact (default: all, with naive as a control)', commaList);
   addSharedOptions(command)
     .option('--against <cpu|path>', 'compare the outputs with the CPU engine, or with saved ones')
     .option('--tolerances <file>', "tolerances for references and --against, in place of the scenario's")

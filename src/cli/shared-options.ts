@@ -9,15 +9,23 @@ export interface SharedFlags
   json?: string;
 }
 
-export function addSharedOptions(command: Command, defaultWorkers = 'the cores, at most 8'): Command {
+/** Those that `sensitivity` has too. */
+export function addEngineOptions(command: Command, defaultWorkers = 'the cores, at most 8'): Command {
   return command
-    .option('-n, --repeat <N>', 'how many times to run it (default: 20)', wholeNumber)
     .option('-j, --workers <N>', `how many runs at once (default: ${defaultWorkers})`, wholeNumber)
     .addOption(
       new Option('--engine <engine>', 'auto is a hardware GPU, else the CPU engine').choices(['auto', 'gpu', 'cpu']),
     )
     .option('--adapter <name>', 'use the GPU whose name contains this; `detcheck doctor` lists them')
     .option('--seed <S>', 'seeds schedules and `random` (default: 0)', wholeNumber)
+    .option('--timeout <seconds>', 'limit for one run (default: 300)', positiveNumber)
+
+    .option('--json <file>', 'write the report as JSON; - is standard output');
+}
+
+export function addSharedOptions(command: Command, defaultWorkers?: string): Command {
+  return addEngineOptions(command, defaultWorkers)
+    .option('-n, --repeat <N>', 'how many times to run it (default: 20)', wholeNumber)
     .addOption(
       new Option('--races <which>', 'launches to race-check; auto is all if that is quick').choices([
         'auto',
@@ -27,9 +35,7 @@ export function addSharedOptions(command: Command, defaultWorkers = 'the cores, 
       ]),
     )
     .option('--strict', 'fail on same-value, never-written and overwritten-upload warnings')
-    .option('--timeout <seconds>', 'limit for one run (default: 300)', positiveNumber)
-    .option('--reproducers <folder>', 'save a launch file for each finding')
-    .option('--json <file>', 'write the report as JSON; - is standard output');
+    .option('--reproducers <folder>', 'save a launch file for each finding');
 }
 
 export function sharedOptions({
@@ -61,4 +67,8 @@ export function setting(text: string, earlier: Record<string, string> = {}): Rec
   const match = /^([^=]+)=(.*)$/s.exec(text);
   if (!match) throw new InvalidArgumentError('It must be name=value.');
   return { ...earlier, [match[1].trim()]: match[2] };
+}
+
+export function commaList(text: string): string[] {
+  return text.split(',').map((item) => item.trim());
 }

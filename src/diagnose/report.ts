@@ -63,6 +63,8 @@ export interface VariantReport {
   spread?: { runs: number; fields: FieldComparison[] };
   /** The difference between two runs, step by step. */
   growth?: GrowthPoint[];
+  /** How `spread` compares with what round-off alone can do. */
+  envelope?: EnvelopeCheck;
   references: ReferenceCheck[];
   /** Given when too much data was checkpointed to judge the invariants at every step. */
   invariantSteps?: { checked: number; total: number };
@@ -90,7 +92,18 @@ export interface GrowthPoint {
   relative: Record<Norm, number>;
 }
 
+/** The float field that differs most, against the envelope: the furthest that round-off alone could move it. */
+export interface EnvelopeCheck {
+  field: string;
+  /** Its largest difference, divided by the envelope. Up to 1, round-off accounts for every field. */
+  factor: number;
+  /** `nudges` miss the round-off within a kernel, so their envelope may be too narrow. */
+  method: 'arithmetic' | 'nudges';
+}
+
 export interface ReferenceCheck {
+  /** For the fields that failed. */
+  envelope?: EnvelopeCheck;
   source: string;
   passed: boolean;
   fields: FieldComparison[];
@@ -168,7 +181,7 @@ export interface UnexplainedFinding extends FindingBase<'unexplained'> {
 
 export type WrongFinding = FindingBase<'wrong'> &
   (
-    | { cause: 'reference'; source: string; fields: FieldComparison[] }
+    | { cause: 'reference'; source: string; fields: FieldComparison[]; envelope?: EnvelopeCheck }
     | { cause: 'invariant'; violation: Violation }
     | { cause: 'nan'; output: string; element: string; count: number }
   );

@@ -63,9 +63,9 @@ export function compileKernel(program: Program, options: KernelOptions = {}): Ke
     run(dispatch) {
       try {
         resources.bind(dispatch);
-        const trueCounts = varied?.prepare(dispatch.variation);
+        const tallies = varied?.prepare(dispatch.variation);
         const result = dispatcher.run(dispatch);
-        return trueCounts ? { ...result, trueCounts } : result;
+        return tallies ? { ...result, tallies } : result;
       } finally {
         resources.release();
       }

@@ -23,7 +23,7 @@ export interface KernelOptions {
   hooks?: Hooks;
   /** Spans of accesses, as hooks are given them, before and after which a `switching` schedule also switches. */
   switchAt?: readonly Span[];
-  /** Lets each dispatch vary the float arithmetic, and counts the outcomes of float comparisons. */
+  /** Lets each dispatch vary the float arithmetic. */
   variable?: boolean;
 }
 
@@ -61,8 +61,8 @@ export interface DispatchResult {
   waits: readonly Wait[];
   /** Invocations plus loop rounds: a measure of cost that does not depend on the clock. */
   work: number;
-  /** For a `variable` kernel: how often each of its float comparisons held. The next run overwrites it. */
-  trueCounts?: Float64Array;
+  /** For a `variable` kernel: two numbers for each `TalliedSite`. The next run overwrites them. */
+  tallies?: Float64Array;
 }
 
 export interface Kernel {

@@ -12,16 +12,28 @@ export const FREEDOMS = ['rounding', 'fusion', 'flush', 'builtins'] as const;
 export type Freedom = (typeof FREEDOMS)[number];
 
 export interface Variation {
+  /** The seeds 2n and 2n + 1 choose opposite directions, so between them they move every inexact result. */
   seed: number;
   freedoms: readonly Freedom[];
   /** The lines on which they are taken; all by default. An operation is on the line where it starts. */
   lines?: ReadonlySet<number>;
+  /** Fills in `DispatchResult.tallies`, which takes time. */
+  tally?: boolean;
+}
+
+/**
+ * Each has two tallies. A comparison: how often it ran, and how often it held. A sum or a difference: the total
+ * magnitude of its last operand, and that of its result, which is far smaller where digits cancel.
+ */
+export interface TalliedSite {
+  kind: 'comparison' | 'sum';
+  span: Span;
 }
 
 /** The float operations of a kernel that was compiled with `variable`. */
 export interface FloatSites {
   /** For each line with operations that may vary, the last of them. */
   lines: Map<number, Span>;
-  /** Operations that compare floats, in the order of `DispatchResult.trueCounts`. */
-  comparisons: Span[];
+  /** In the order of `DispatchResult.tallies`. */
+  tallied: TalliedSite[];
 }

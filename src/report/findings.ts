@@ -18,6 +18,7 @@ import {
   describeViolation,
   formatFigure,
 } from './comparison.js';
+import { describeEnvelope } from './envelope.js';
 import { describeLaunchFinding, type FindingWords } from './launch-findings.js';
 import { counted, describeCallSite, describeDispatch, listed } from './wording.js';
 
@@ -136,7 +137,7 @@ function wrongWords(finding: WrongFinding): FindingWords {
   });
   switch (finding.cause) {
     case 'reference': {
-      const { fields, source } = finding;
+      const { fields, source, envelope } = finding;
       const shown = fields
         .slice(0, FIELDS_LISTED)
         .map(
@@ -144,13 +145,15 @@ function wrongWords(finding: WrongFinding): FindingWords {
             `${describeComparison(field)}; ${counted(field.mismatches, 'mismatch', 'mismatches')} (${describeTolerance(field.tolerance)})`,
         );
       const more = fields.length > FIELDS_LISTED ? [`… and ${fields.length - FIELDS_LISTED} more.`] : [];
-      const roundOff = fields.every(({ pattern }) => pattern === 'last-bit' || pattern === 'round-off');
+      const roundOff = envelope
+        ? envelope.factor <= 1
+        : fields.every(({ pattern }) => pattern === 'last-bit' || pattern === 'round-off');
       const fix = roundOff
         ? 'This looks like round-off. `detcheck sensitivity` measures what tolerance it needs.'
         : 'This is more than round-off. Check the inputs first, then the worst zone.';
       return words(
         `${counted(fields.length, 'field differs', 'fields differ')} from ${source} beyond tolerance`,
-        [...shown, ...more],
+        [...shown, ...more, ...(envelope ? [describeEnvelope('The difference', envelope)] : [])],
         fix,
       );
     }

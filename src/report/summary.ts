@@ -4,6 +4,7 @@ import { isWider } from '../diagnose/repeats.js';
 import type { Coverage, Divergence, LineSet, ScenarioReport, VariantReport } from '../diagnose/report.js';
 import type { Notes } from '../runner/subject.js';
 import { formatFigure } from './comparison.js';
+import { describeEnvelope } from './envelope.js';
 import { counted, describeDispatch, lineRanges, listed } from './wording.js';
 
 export interface Rows {
@@ -15,7 +16,12 @@ const CONFIDENCE = 0.95;
 const DIGEST_DIGITS = 16;
 const FILES_LISTED = 3;
 
-export function describeSetting({ params, adapter, workers, seconds }: ScenarioReport): string {
+export function describeSetting({
+  params,
+  adapter,
+  workers,
+  seconds,
+}: Pick<ScenarioReport, 'params' | 'adapter' | 'workers' | 'seconds'>): string {
   const values = Object.entries(params)
     .filter(([, value]) => value !== '')
     .map(([name, value]) => `${name}=${value}`)
@@ -46,7 +52,7 @@ export function variantRows({ variants }: ScenarioReport): Rows {
 /** Where a variant's runs part, and why. */
 export function describeDivergence(
   { findings }: ScenarioReport,
-  { reduction, firstDivergence }: VariantReport,
+  { reduction, firstDivergence, envelope }: VariantReport,
 ): string[] {
   if (!firstDivergence) return [];
   const own = findings.filter(({ reductions }) => reductions.includes(reduction));
@@ -70,6 +76,7 @@ export function describeDivergence(
   if (causes.length > 0) sentences.push(`The cause is ${listed(causes.map(name))}.`);
   if (causes.length > 0 && bystanders.length > 0)
     sentences.push(`It does not start from ${listed(bystanders.map(name))}.`);
+  if (envelope) sentences.push(describeEnvelope('The spread', envelope));
   return sentences;
 }
 

@@ -1,7 +1,4 @@
 // The report for a terminal.
-import picocolors from 'picocolors';
-import wrapAnsi from 'wrap-ansi';
-import type { Site } from '../base/source.js';
 import type {
   Finding,
   ReferenceCheck,
@@ -11,6 +8,7 @@ import type {
   VariantReport,
 } from '../diagnose/report.js';
 import { comparisonTable, describeComparison } from './comparison.js';
+import { describeEnvelope } from './envelope.js';
 import { describeFinding, placesOf } from './findings.js';
 import {
   describeCoverage,
@@ -18,23 +16,15 @@ import {
   describeNotes,
   describeSetting,
   describeVerdict,
-  type Rows,
   spreadRows,
   variantRows,
 } from './summary.js';
+import { plain, Terminal, type TextOptions, table } from './terminal.js';
 import { textTable } from './text-table.js';
 import { counted, listed } from './wording.js';
 
-export interface TextOptions {
-  color?: boolean;
-  /** Prose is wrapped at this width. By default it is not, so that logs can be searched. */
-  columns?: number;
-}
-
 const SPREAD_ROWS = 5;
 const FINDINGS_SHOWN = 20;
-/** Generated shaders can be one long line. */
-const EXCERPT_COLUMNS = 110;
 
 export function formatReport(report: Report, options: TextOptions = {}): string {
   const page = new Page(options);
@@ -46,13 +36,7 @@ export function formatReport(report: Report, options: TextOptions = {}): string 
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-class Page {
-  private readonly colors: ReturnType<typeof picocolors.createColors>;
-
-  constructor(private readonly options: TextOptions) {
-    this.colors = picocolors.createColors(options.color ?? false);
-  }
-
+class Page extends Terminal {
   scenario(report: ScenarioReport): string[] {
     const { bold, dim, yellow } = this.colors;
     const ran = report.variants.length > 0;
@@ -94,7 +78,10 @@ class Page {
     return [...lines, ...variant.references.flatMap((reference) => this.reference(variant, reference))].join('\n');
   }
 
-  private reference(variant: VariantReport, { source, passed, fields, uncompared, notes }: ReferenceCheck): string[] {
+  private reference(
+    variant: VariantReport,
+    { source, passed, fields, uncompared, notes, envelope }: ReferenceCheck,
+  ): string[] {
     const noted = describeNotes(notes);
     const verdict = passed ? `Within tolerance of ${source}` : `Beyond tolerance of ${source}`;
     const skipped = uncompared.length > 0 ? `, which has no values for ${listed(uncompared)}` : '';
@@ -109,6 +96,7 @@ class Page {
       ...(noted ? [this.prose(this.labelled(variant, `Reference: ${noted}.`))] : []),
       this.prose(this.labelled(variant, `${verdict}${skipped}:`)),
       table(comparisonTable(fields)),
+      ...(envelope && variant.control ? [this.prose(plain(describeEnvelope('The difference', envelope)))] : []),
       ...worst.map((line) => this.prose(plain(line))),
     ];
   }
@@ -127,39 +115,7 @@ class Page {
     ].join('\n');
   }
 
-  private excerpt(
-    { file, line, column, length, text }: Site,
-    label: string,
-    paint: (text: string) => string,
-  ): string[] {
-    const { dim } = this.colors;
-    const start = Math.max(text.search(/\S|$/), text.length > EXCERPT_COLUMNS ? column - 1 - EXCERPT_COLUMNS / 2 : 0);
-    const shown = plain(text.slice(start, start + EXCERPT_COLUMNS).replaceAll('\t', ' '));
-    const indent = Math.max(0, column - 1 - start);
-    const carets = '^'.repeat(Math.max(1, Math.min(length, shown.length - indent)));
-    const gutter = ' '.repeat(String(line).length);
-    return [
-      `  ${plain(file)}:${line}:${column}`,
-      `    ${dim(`${line} |`)} ${shown}`,
-      `    ${dim(`${gutter} |`)} ${' '.repeat(indent)}${paint(`${carets} ${plain(label)}`)}`,
-    ];
-  }
-
   private labelled({ reduction }: VariantReport, text: string): string {
     return reduction ? `${this.colors.bold(reduction)}: ${plain(text)}` : plain(text);
   }
-
-  private prose(text: string, indent = ''): string {
-    const { columns } = this.options;
-    return (columns ? wrapAnsi(text, columns - indent.length) : text).replace(/^/gm, indent);
-  }
-}
-
-function table({ header, rows }: Rows): string {
-  return textTable({ header, rows: rows.map((row) => row.map(plain)) });
-}
-
-/** Labels and shader text come from the program under test, and must not drive the terminal. */
-function plain(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 }

@@ -33,7 +33,10 @@ export async function executeScenario(
   settings: RunSettings,
   request: RunRequest,
 ): Promise<RunRecord> {
-  cpuControls(opened.device)?.beginRun({ seed: request.seed, deadline: Date.now() + settings.timeoutSeconds * 1000 });
+  cpuControls(opened.device)?.beginRun({
+    seed: request.seed,
+    deadline: Date.now() + (request.cpuSeconds ?? settings.timeoutSeconds) * 1000,
+  });
   const tracer = new Tracer(opened.device, request.trace);
   const run = new ScenarioRun(scenario, tracer, settings.seed, request);
   const [outcome] = await Promise.allSettled([run.record()]);

@@ -55,7 +55,7 @@ export async function openScenario(setup: ScenarioSetup, options: SubjectOptions
     params,
     concurrency: options.workers,
     expectations,
-    run: (request) => ask('run', request),
+    run: (request) => ask('run', request, request.cpuSeconds === undefined ? setup.engine : 'cpu'),
   };
 }
 

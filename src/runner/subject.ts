@@ -18,6 +18,8 @@ export interface RunRequest {
   keepOutputs?: { unless: string[] };
   /** Asks for the bytes of checkpointed values, at as many steps as fit a budget. */
   keepSteps?: boolean;
+  /** Runs a scenario on the CPU engine, whatever its own is, and gives up after this many seconds. */
+  cpuSeconds?: number;
 }
 
 export type Notes = Record<string, number | string>;

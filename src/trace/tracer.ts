@@ -12,6 +12,7 @@ import { ElementTypes, type SeenType } from './element-types.js';
 import { EventLog } from './events.js';
 import type { Kernel } from './kernel.js';
 import { LaunchClasses } from './launch-classes.js';
+import { Nudges } from './nudges.js';
 import { Pipelines } from './pipelines.js';
 import { isReadable, Probe } from './probe.js';
 import { type Region, Resources } from './resources.js';
@@ -20,6 +21,7 @@ import { Stream } from './stream.js';
 import { Timeline } from './timeline.js';
 import type { Digests, Pending, Survey, Trace, TraceOptions } from './types.js';
 import { UploadChecks } from './upload-checks.js';
+import { VariedArithmetic } from './varied-arithmetic.js';
 
 /** A buffer of the traced device, or bytes on the host. */
 export type Value = GPUBuffer | Uint8Array;
@@ -88,6 +90,9 @@ export class Tracer {
       paced: (promise) => listener?.paced(promise) ?? promise,
       destroyed: () => listener?.destroyed(),
     };
+    // These need no call sites, which are slow to take.
+    if (options.perturb)
+      observers.unshift(new VariedArithmetic(options.perturb, real, stream), new Nudges(options.perturb, real, stream));
     this.device = tracedDevice(real, this.context);
     real.addEventListener('uncapturederror', this.onError);
   }

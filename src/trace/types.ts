@@ -2,6 +2,7 @@
 import type { Binding, Launch, Size3 } from '../base/launch.js';
 import type { CallSite } from '../base/source.js';
 import type { DispatchRef, FindingBase } from '../base/verdict.js';
+import type { FloatSites, Variation } from '../engine/variation.js';
 
 export interface TraceOptions {
   /** Lists the kinds of launch, the shader files and the host-side warnings. */
@@ -12,6 +13,25 @@ export interface TraceOptions {
   substitute?: Substitution;
   /** Submits each dispatch alone, so that on the CPU engine the trace ends at the one that fails. */
   stepwise?: boolean;
+  perturb?: Perturbation;
+}
+
+/** Seeded changes to the last bits of a run's floats. */
+export interface Perturbation {
+  /** The seeds 2n and 2n + 1 choose opposite directions. */
+  seed: number;
+  /** Varies the arithmetic itself. Only the CPU engine can. */
+  arithmetic?: Pick<Variation, 'freedoms' | 'tally'> & {
+    /** The lines to vary, by the kernel's id. By default, all of every kernel. */
+    lines?: Record<string, number[]>;
+  };
+  /** The names of the kernels whose f32 results move by one ULP. */
+  nudged: string[];
+}
+
+/** What a kernel's float operations did in all its dispatches. */
+export interface FloatRecord extends FloatSites {
+  tallies: Float64Array;
 }
 
 /** Which launches to copy out. Without `dispatches` or `firstOfKernels`, all of them. */
@@ -139,6 +159,8 @@ export interface Trace {
   survey?: Survey;
   events?: TraceEvent[];
   launches?: CapturedLaunch[];
+  /** By the kernel's id, when arithmetic is varied. */
+  floats?: Record<string, FloatRecord>;
   /** The first dispatch that the capture's budget left out. */
   captureStoppedAt?: number;
   /** Why a kernel's launches could not be captured, by its id. */

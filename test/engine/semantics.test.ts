@@ -258,6 +258,18 @@ describe('size', () => {
     expect(run(body, 4, { size: 4 })).toEqual(expected);
   });
 
+  test('a cut never parts an atomic or a texture load from its result', () => {
+    const header = '@group(0) @binding(1) var t: texture_1d<u32>;';
+    const body = range(400, () => 'atomicAdd(&out[l % 2], textureLoad(t, l, 0).x);').join('');
+    const levels = [{ size: [4, 1, 1], bytes: Uint8Array.of(1, 2, 10, 20) }];
+    const out = new Uint32Array(2);
+    dispatch(compile(shader(body, { size: 4, type: 'atomic<u32>', header })), [
+      out,
+      { kind: 'texture', format: 'r8uint', levels },
+    ]);
+    expect([...out]).toEqual([4400, 8800]);
+  });
+
   test('inlining that would not end is refused', () => {
     const calls = range(40, (i) => `fn f${i + 1}(x: u32) -> u32 { return f${i}(f${i}(x)); }`).join('\n');
     for (const leaf of ['x * x + 1', 'x']) {

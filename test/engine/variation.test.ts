@@ -27,6 +27,9 @@ test('rounding picks either neighbour about equally often, by the seed', () => {
   expect(sum(errors.map((error) => (error > 0 ? 1 : 0))) / COUNT).toBeCloseTo(0.5, 0.7);
   expect(sum(errors.map((error) => (Math.abs(error) > 0.5 ? 1 : 0))) / COUNT).toBeCloseTo(0.5, 0.7);
   expect(varied(body, inputs, ['rounding'], { seed: 2 })).not.toEqual(results);
+  expect(varied(body, inputs, ['rounding'], { seed: 0 }).filter((value, index) => value === results[index])).toEqual(
+    [],
+  );
 });
 
 test('exact results stay exact, and mirror images stay so', () => {
@@ -58,9 +61,10 @@ test('built-ins stay within their bounds', () => {
   expect(errors.every((error, index) => error > 0.5 && error <= 3 + 2 * inputs[index])).toBe(true);
 });
 
-test('float comparisons are counted', () => {
-  const source = code('if (g < 9 && out[g] > 2) { out[g] = 0; }');
+test('comparisons and sums are tallied', () => {
+  const source = code('if (g < 9 && out[g] > 2) { out[g] = out[g] - 3.5; }');
   const kernel = compile(source, { variable: true });
-  expect([...dispatch(kernel, [Float32Array.of(1, 3, 4)], 3).trueCounts]).toEqual([2]);
-  expect(kernel.floatSites.comparisons.map((span) => textAt(source, span))).toEqual(['out[g] > 2']);
+  const variation = { seed: 0, freedoms: [], tally: true };
+  expect([...dispatch(kernel, [Float32Array.of(1, 3, 4)], 3, { variation }).tallies]).toEqual([3, 2, 7, 1]);
+  expect(kernel.floatSites.tallied.map(({ span }) => textAt(source, span))).toEqual(['out[g] > 2', 'out[g] - 3.5']);
 });

@@ -136,6 +136,7 @@ export class CpuDevice extends EventTarget implements Members<GPUDevice> {
 function controlsOf({ dispatcher }: DeviceContext): CpuControls {
   return {
     beginRun: (settings) => dispatcher.beginRun(settings),
+    varyNext: (varied) => dispatcher.varyNext(varied),
     bytesOf: (buffer) => (buffer as unknown as CpuBuffer).bytes,
     levelsOf: (texture) =>
       texture instanceof CpuTexture ? texture.levels : (texture as unknown as CpuTextureView).resource.levels,

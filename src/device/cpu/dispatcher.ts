@@ -4,7 +4,7 @@ import { compileKernel } from '../../engine/kernel.js';
 import { FORWARD, scheduleFor } from '../../engine/schedule.js';
 import type { Kernel, KernelOptions } from '../../engine/types.js';
 import type { Program } from '../../wgsl/tree.js';
-import type { RunSettings } from './controls.js';
+import type { RunSettings, VariedDispatch } from './controls.js';
 
 /** By program and options. Devices share them, since V8 takes a while to optimise each new kernel. */
 const kernels = new WeakMap<Program, Map<string, Kernel>>();
@@ -15,6 +15,7 @@ export class Dispatcher {
   private options: KernelOptions = {};
   private optionsKey = '{}';
   private dispatchCount = 0;
+  private varied: VariedDispatch | undefined;
 
   beginRun({ seed, deadline, ...options }: RunSettings): void {
     this.schedule = scheduleFor(seed);
@@ -22,19 +23,30 @@ export class Dispatcher {
     this.options = options;
     this.optionsKey = JSON.stringify(options);
     this.dispatchCount = 0;
+    this.varied = undefined;
+  }
+
+  varyNext(varied: VariedDispatch): void {
+    this.varied = varied;
   }
 
   dispatch(program: Program, bindings: Binding[], workgroups: Size3, immediates: Uint8Array | undefined): void {
     const salt = this.dispatchCount++;
+    const { schedule, deadline, varied } = this;
+    this.varied = undefined;
     if (workgroups.includes(0)) return;
-    const { schedule, deadline } = this;
-    const kernel = kernels.get(program)?.get(this.optionsKey) ?? this.compile(program);
-    kernel.run({ workgroups, bindings, immediates, schedule, salt, deadline });
+    const kernel = this.kernelFor(program, varied !== undefined);
+    const variation = varied?.variation;
+    const { tallies } = kernel.run({ workgroups, bindings, immediates, schedule, salt, deadline, variation });
+    if (kernel.floatSites && tallies) varied?.report(kernel.floatSites, tallies);
   }
 
-  private compile(program: Program): Kernel {
-    const kernel = compileKernel(program, this.options);
-    kernels.set(program, (kernels.get(program) ?? new Map()).set(this.optionsKey, kernel));
+  private kernelFor(program: Program, variable: boolean): Kernel {
+    const key = variable ? `variable ${this.optionsKey}` : this.optionsKey;
+    const known = kernels.get(program)?.get(key);
+    if (known) return known;
+    const kernel = compileKernel(program, { ...this.options, variable });
+    kernels.set(program, (kernels.get(program) ?? new Map()).set(key, kernel));
     return kernel;
   }
 }

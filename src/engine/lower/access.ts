@@ -97,9 +97,14 @@ export class Cell {
   readonly indices: Code[];
   /** The bits of each component, as something to read or to assign. */
   readonly words: Code[];
+  readonly isHeard: boolean;
+  private readonly context: Context;
   private readonly place: MemoryPlace;
 
-  constructor({ builder }: Context, place: MemoryPlace) {
+  constructor(context: Context, place: MemoryPlace) {
+    const { builder, hooks } = context;
+    this.isHeard = hooks.access !== undefined && isShared(place.variable);
+    this.context = context;
     this.place = place;
     this.scalar = leafOf(place.type) as ScalarType;
     const { size } = this.scalar;
@@ -110,8 +115,14 @@ export class Cell {
     this.words = this.indices.map((index) => `${size === 2 ? place.memory.halves : place.memory.ints}[${index}]`);
   }
 
+  /** No other invocation runs between an access and its hook. */
+  access<Result>(build: (cell: Cell) => Result): Result {
+    return this.isHeard ? this.context.builder.indivisible(() => build(this)) : build(this);
+  }
+
   /** Call it after the access. */
-  announce({ builder, hooks }: Context, access: Pick<MemoryAccess, 'span' | 'kind' | 'oldBits' | 'atomic'>): void {
+  announce(access: Pick<MemoryAccess, 'span' | 'kind' | 'oldBits' | 'atomic'>): void {
+    const { builder, hooks } = this.context;
     const { variable, vector } = this.place;
     if (!hooks.access || !isShared(variable)) return;
     const extentOf = ({ type, address }: MemoryPlace): Pick<MemoryAccess, 'byteLength' | 'offset'> => ({
@@ -141,24 +152,23 @@ function readMemory(context: Context, place: MemoryPlace, span: Span, bounds: Bo
   const poll = isShared(variable) ? { span, atomic: false } : undefined;
   const read = (kind: 'i' | 'f', code: Code): Code =>
     memory.readOnly ? builder.compute(kind, code) : builder.read(kind, code, poll);
-  return cellsOf(context, place).flatMap((cell) => {
+  const readCell = (cell: Cell): Scalar[] => {
     const scalars = cell.words.map((word, component): Scalar => {
       const bits = read('i', word);
       if (cell.scalar.scalar !== 'f32') return ops.fromWord(cell.scalar, bits);
       return { code: read('f', `${memory.floats}[${cell.indices[component]}]`), bits };
     });
-    if (context.hooks.access) {
-      bounds.unlessDropped(() => cell.announce(context, { span, kind: 'load', oldBits: cell.words }));
-    }
+    if (cell.isHeard) bounds.unlessDropped(() => cell.announce({ span, kind: 'load', oldBits: cell.words }));
     return scalars;
-  });
+  };
+  return cellsOf(context, place).flatMap((cell) => cell.access(readCell));
 }
 
 function writeMemory(context: Context, place: MemoryPlace, scalars: readonly Scalar[], span: Span): void {
-  const { builder, ops, hooks } = context;
+  const { builder, ops } = context;
   let next = 0;
-  for (const cell of cellsOf(context, place)) {
-    const oldBits = hooks.access ? cell.words.map((word) => builder.read('i', word)) : [];
+  const writeCell = (cell: Cell): void => {
+    const oldBits = cell.isHeard ? cell.words.map((word) => builder.read('i', word)) : [];
     for (const [component, word] of cell.words.entries()) {
       const value = scalars[next++];
       if (cell.scalar.scalar === 'f32' && !value.bits && value.constant === undefined) {
@@ -170,8 +180,9 @@ function writeMemory(context: Context, place: MemoryPlace, scalars: readonly Sca
         builder.effect(`${word}=${bits};`, `${word}!==${bits}`);
       }
     }
-    cell.announce(context, { span, kind: 'store', oldBits });
-  }
+    cell.announce({ span, kind: 'store', oldBits });
+  };
+  for (const cell of cellsOf(context, place)) cell.access(writeCell);
 }
 
 /** Loads a place that holds no array. */

@@ -71,7 +71,7 @@ function readAndWrite(
       if (wrote === 'true') write();
       else builder.when(wrote, write);
     }
-    cell.announce(context, { span, kind: 'atomic', oldBits: [old.code], atomic: { name, resultUsed, wrote } });
+    cell.announce({ span, kind: 'atomic', oldBits: [old.code], atomic: { name, resultUsed, wrote } });
   });
   return results;
 }

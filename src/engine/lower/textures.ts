@@ -58,7 +58,7 @@ export function lowerTexture(
   const words = builder.import(TEXEL_WORDS);
   const access = { variable, span, kind, level, texelIndex } as const;
 
-  return withSwitches(context, variable, span, () => {
+  const transfer = (): Scalar[] => {
     if (kind === 'store') {
       builder.when(`!(${outside})`, () => {
         const values = args[args.length - 1].map((value) => ops.toWord(container.channel, value));
@@ -76,5 +76,7 @@ export function lowerTexture(
     const heard = hooks.texture?.(access);
     if (heard) builder.when(`!(${outside})`, () => builder.hook(heard));
     return texel.map((value) => bounds.loaded(container.channel, value));
-  });
+  };
+  // All invocations pass their texels through the same four words.
+  return withSwitches(context, variable, span, () => builder.indivisible(transfer));
 }

@@ -5,7 +5,7 @@ import type { Primitive } from '../../wgsl/operations/algebra.js';
 import { COMPARISONS } from '../../wgsl/operations/primitives.js';
 import { isFloat, type ScalarType } from '../../wgsl/types.js';
 import type { Code } from '../hooks.js';
-import { type FloatSites, FREEDOMS, type Freedom, type Variation } from '../variation.js';
+import { type FloatSites, FREEDOMS, type Freedom, type TalliedSite, type Variation } from '../variation.js';
 import type { Builder } from './builder.js';
 import { type Scalar, ScalarCode } from './scalars.js';
 
@@ -14,8 +14,9 @@ const SMALLEST_NORMAL = 2 ** FORMATS.f32.minExponent;
 /** Takes a power of two into the binade below, whose steps are the smaller ones, and stirs all bits into the low word. */
 const JUST_BELOW_ONE = 1 - 2 ** -40 / 3;
 const NUDGE_ENTRIES = 2 ** 13;
-const MAX_COMPARISONS = 2 ** 12;
+const MAX_TALLIED = 2 ** 15;
 const UNFUSED = 1 << FREEDOMS.length;
+const SETTING = { key: 0, mirror: 1, tally: 2, lines: 3 } as const;
 
 /** The error of built-ins, in halves of a last place. GPUs do about this well, which is far better than WGSL demands. */
 const TRANSCENDENTAL_ERROR = 4;
@@ -52,10 +53,11 @@ function nudgeTable(scalar: 'f32' | 'f16'): Float64Array {
 }
 
 export class VariedScalarCode extends ScalarCode {
-  readonly sites: FloatSites = { lines: new Map(), comparisons: [] };
-  private readonly trueCounts = new Float64Array(MAX_COMPARISONS);
+  readonly sites: FloatSites = { lines: new Map(), tallied: [] };
+  private readonly tallies = new Float64Array(2 * MAX_TALLIED);
+  private readonly tallySlots = new Map<string, number>();
   private readonly lineAt: Uint32Array;
-  /** The key of the hash, and then for each line a bit for each freedom. */
+  /** See `SETTING`. Each line's word has a bit for each freedom. */
   private readonly settings: Int32Array;
   private readonly double = new Float64Array(new ArrayBuffer(8));
   private readonly doubleWords = new Int32Array(this.double.buffer);
@@ -71,27 +73,35 @@ export class VariedScalarCode extends ScalarCode {
       this.lineAt.fill(line++, start, index + 1);
       start = index + 1;
     }
-    this.settings = new Int32Array(new ArrayBuffer(4 * line));
+    this.settings = new Int32Array(new ArrayBuffer(4 * (SETTING.lines + line)));
   }
 
-  /** Call before each dispatch. Returns the counts that the dispatch will fill in. */
+  /** Call before each dispatch. Returns the tallies that the dispatch will fill in. */
   prepare(variation: Variation | undefined): Float64Array {
     if (variation !== this.variation) {
       this.variation = variation;
       const freedoms = variation?.freedoms ?? [];
       const bits = FREEDOMS.reduce((sum, freedom, bit) => sum + (freedoms.includes(freedom) ? 1 << bit : 0), 0);
       const unfused = freedoms.includes('rounding') && !freedoms.includes('fusion') ? UNFUSED : 0;
-      this.settings[0] = deriveSeed(variation?.seed ?? 0, 'rounding') | 1;
+      const seed = variation?.seed ?? 0;
+      this.settings[SETTING.key] = deriveSeed(Math.floor(seed / 2), 'rounding') | 1;
+      this.settings[SETTING.mirror] = (seed % 2) << 31;
+      this.settings[SETTING.tally] = variation?.tally ? 1 : 0;
       for (const line of this.sites.lines.keys()) {
-        this.settings[line] = variation?.lines?.has(line) === false ? 0 : bits | unfused;
+        this.settings[SETTING.lines + line] = variation?.lines?.has(line) === false ? 0 : bits | unfused;
       }
     }
-    return this.trueCounts.subarray(0, this.sites.comparisons.length).fill(0);
+    return this.tallies.subarray(0, 2 * this.sites.tallied.length).fill(0);
   }
 
   override apply(primitive: Primitive, type: ScalarType, ...args: Scalar[]): Scalar {
     const result = super.apply(primitive, type, ...args);
-    if (primitive in COMPARISONS && isFloat(type) && result.constant === undefined) this.count(result.code);
+    if (!isFloat(type) || result.constant !== undefined) return result;
+    if (primitive in COMPARISONS) this.tally('comparison', 'true', '1', `${result.code}?1:0`);
+    if (primitive === 'add' || primitive === 'sub' || primitive === 'fma') {
+      const { code } = result;
+      this.tally('sum', `${code}-${code}===0`, `abs(${args[args.length - 1].code})`, `abs(${code})`);
+    }
     return result;
   }
 
@@ -132,10 +142,10 @@ export class VariedScalarCode extends ScalarCode {
   private nudge(type: ScalarType, isOn: Code): Code {
     const { builder } = this;
     const words = builder.import(this.doubleWords);
-    const key = this.setting(`${builder.import(this.settings)}[0]`);
+    const [key, mirror] = [SETTING.key, SETTING.mirror].map((index) => this.setting(this.settingAt(index)));
     const mask = this.setting(`${isOn}?${NUDGE_ENTRIES - 1}:0`);
     const table = builder.import(nudgeTable(type.scalar as 'f32' | 'f16'));
-    return `${table}[(${words}[1]>>20<<1|imul(${words}[0],${key})>>>31)&${mask}]`;
+    return `${table}[(${words}[1]>>20<<1|(imul(${words}[0],${key})^${mirror})>>>31)&${mask}]`;
   }
 
   private flushed(type: ScalarType, value: Scalar): Scalar {
@@ -152,17 +162,27 @@ export class VariedScalarCode extends ScalarCode {
   private lineSettings(): Code {
     const line = this.lineAt[this.span.start];
     this.sites.lines.set(line, this.span);
-    return `${this.builder.import(this.settings)}[${line}]`;
+    return this.settingAt(SETTING.lines + line);
+  }
+
+  private settingAt(index: number): Code {
+    return `${this.builder.import(this.settings)}[${index}]`;
   }
 
   private setting(code: Code): Code {
     return this.builder.derive('u', code);
   }
 
-  private count(condition: Code): void {
-    const { comparisons } = this.sites;
-    if (!comparisons.includes(this.span) && comparisons.length < MAX_COMPARISONS) comparisons.push(this.span);
-    const index = comparisons.indexOf(this.span);
-    if (index >= 0) this.builder.effect(`if(${condition})${this.builder.import(this.trueCounts)}[${index}]++;`);
+  private tally(kind: TalliedSite['kind'], condition: Code, whole: Code, part: Code): void {
+    const { builder, span, sites, tallySlots } = this;
+    const key = `${kind} ${span.start} ${span.end}`;
+    if (!tallySlots.has(key) && tallySlots.size < MAX_TALLIED)
+      tallySlots.set(key, sites.tallied.push({ kind, span }) - 1);
+    const slot = tallySlots.get(key);
+    if (slot === undefined) return;
+    const [isOn, tallies] = [this.setting(`${this.settingAt(SETTING.tally)}!==0`), builder.import(this.tallies)];
+    builder.effect(
+      `if(${isOn}&&${condition}){${tallies}[${2 * slot}]+=${whole};${tallies}[${2 * slot + 1}]+=${part};}`,
+    );
   }
 }
