@@ -3,7 +3,7 @@ import type { FieldComparison } from '../compare/comparison.js';
 import type { Norm, Tolerance, Tolerances } from '../compare/tolerances.js';
 import type { EnvelopeCheck } from '../diagnose/report.js';
 import { type ElementType, isFloat } from '../numeric/field.js';
-import { epsilonOf } from '../numeric/floats.js';
+import { FLOAT_FORMATS } from '../numeric/floats.js';
 import type { Member } from './ensemble.js';
 import type { OutputSensitivity } from './types.js';
 
@@ -11,7 +11,7 @@ import type { OutputSensitivity } from './types.js';
 export const MARGIN = 4;
 
 /** An f64 output is a number on the host, which the device computed in f32 at best. */
-const precisionOf = (type: ElementType): number => epsilonOf(type === 'f16' ? type : 'f32');
+const precisionOf = (type: ElementType): number => 2 ** -FLOAT_FORMATS[type === 'f16' ? type : 'f32'].fractionBits;
 
 export function digitsAt(type: ElementType, relativeSpread: number): Pick<OutputSensitivity, 'digits' | 'digitsLost'> {
   const held = -Math.log10(precisionOf(type) / 2);
