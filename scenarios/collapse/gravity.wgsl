@@ -14,11 +14,9 @@ const OVER_RELAXATION = 1.15;
 @group(0) @binding(7) var<storage, read_write> gravity: array<f32>;
 
 // r^(-l-1), in two ways that differ only in their rounding.
-fn falloff(r: f32, l: i32) -> f32 {
-  if (USE_POW) { return pow(r, f32(-l - 1)); }
-  var value = 1 / r;
-  for (var power = 0; power < l; power++) { value /= r; }
-  return value;
+fn falloff(position: vec3f, l: i32) -> f32 {
+  let power = f32(-l - 1);
+  return select(pow(length(position), power), pow(dot(position, position), 0.5 * power), FALLOFF_FROM_SQUARE);
 }
 
 @compute @workgroup_size(8, 8)
@@ -28,8 +26,7 @@ fn expandMoments(@builtin(global_invocation_id) id: vec3u) {
   var position = vec3f(across, wall);
   if (id.z < 2) { position = position.zxy; } else if (id.z < 4) { position = position.xzy; }
 
-  let r = length(position);
-  var harmonics = solidHarmonics(position / r, 1);
+  var harmonics = solidHarmonics(normalize(position), 1);
   var value = 0.0;
   for (var l = 0; l <= ORDER; l++) {
     var term = moments[l * l] * harmonics[l * l];
@@ -39,7 +36,7 @@ fn expandMoments(@builtin(global_invocation_id) id: vec3u) {
       let sine = l * l + 2 * m;
       term += weight * (moments[sine - 1] * harmonics[sine - 1] + moments[sine] * harmonics[sine]);
     }
-    value -= term * falloff(r, l);
+    value -= term * falloff(position, l);
   }
   walls[cellIndex(vec3i(id))] = value;
 }

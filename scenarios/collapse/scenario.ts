@@ -14,7 +14,7 @@ export default defineScenario({
     cycles: { default: 1, min: 1, max: 20, integer: true, description: 'V-cycles a step, from the last potential' },
     firstCycles: { default: 5, min: 1, max: 20, integer: true, description: 'V-cycles of the first solve' },
     offset: { default: 0, min: -0.5, max: 0.5, description: 'moves the cloud off the centre, in cloud radii' },
-    falloff: { default: 'pow', choices: ['pow', 'divide'], description: 'how r^(-l-1) is written' },
+    falloff: { default: 'radius', choices: ['radius', 'square'], description: 'r^(-l-1) as a power of r or of r²' },
     race: { default: false, description: 'drops the barrier between two block reductions' },
   },
 
@@ -34,7 +34,7 @@ export default defineScenario({
         SIZE: size,
         ORDER: order,
         OFFSET: params.offset,
-        USE_POW: params.falloff === 'pow',
+        FALLOFF_FROM_SQUARE: params.falloff === 'square',
         RACE: params.race,
       });
     const hydro = kit.shader('hydro', wgsl('hydro.wgsl'));

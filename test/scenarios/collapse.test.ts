@@ -84,9 +84,9 @@ describeDawn('collapse', () => {
   });
 
   test('differs only by round-off between the two ways to write r^(-l-1)', async () => {
-    const withPow = await runOnce(collapse);
-    const withDivision = await runOnce(collapse, { falloff: 'divide' });
-    const difference = largestDifference(withPow.potential, withDivision.potential);
+    const fromRadius = await runOnce(collapse);
+    const fromSquare = await runOnce(collapse, { falloff: 'square' });
+    const difference = largestDifference(fromRadius.potential, fromSquare.potential);
     expect(difference).toBeGreaterThan(0);
     expect(difference).toBeLessThan(1e-4);
   });
