@@ -97,7 +97,7 @@ const UNROUNDED_CODE: Templates = {
 const MAXIMA: Partial<Record<Primitive, (a: number, b: number, divisor: number) => number>> = {
   add: (a, b) => a + b,
   mul: (a, b) => a * b,
-  and: Math.min,
+  and: (a, b) => Math.min(a, b),
   div: (a, _, divisor) => Math.floor(a / (divisor || 1)),
 };
 
