@@ -18,17 +18,13 @@ export default defineScenario({
 
   outputs: (params) => ({ centred: { type: 'f32', shape: shapeOf(params) } }),
 
-  async run({ device, reduce, params, note }) {
+  async run({ device, reduce, params }) {
     const kit = createKit(device);
-    const { shape, expected, ...block } = blockOf(shapeOf(params));
+    const block = blockOf(shapeOf(params));
     const a = kit.buffer('a', block.a);
-    const innerA = { buffer: a, shape, ghost: GHOST_LAYERS };
+    const innerA = { buffer: a, shape: block.shape, ghost: GHOST_LAYERS };
     const innerB = { ...innerA, buffer: kit.buffer('b', block.b) };
     const [sum, max, dot] = await Promise.all([reduce.sum(innerA), reduce.maxAbs(innerA), reduce.dot(innerA, innerB)]);
-
-    // On the scale that the tolerance of 1e-9 is measured on.
-    note('sum error', Math.abs(sum - expected.sum) / (1 + Math.abs(expected.sum)));
-    note('dot error', Math.abs(dot - expected.dot) / (1 + Math.abs(expected.dot)));
 
     // Divided on the host, because adapters round a division differently.
     const mean = kit.buffer('mean', Float32Array.of(sum / (params.nx * params.ny * params.nz)));

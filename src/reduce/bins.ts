@@ -1,4 +1,5 @@
 // How an exact reduction keeps the invocations of a workgroup from meeting at one bin.
+import { floorPowerOfTwo, roundUp } from './multiples.js';
 
 /** The workgroup memory that every device has, less a margin for the kernels' other variables. */
 const BIN_BYTES = 16384 - 1024;
@@ -18,15 +19,11 @@ export interface BinLayout {
   shuffle: number;
 }
 
-function floorPowerOfTwo(value: number): number {
-  return 2 ** Math.floor(Math.log2(value));
-}
-
 export function layOutBins(terms: number, bins: number, small: boolean): BinLayout {
   const room = Math.floor(BIN_BYTES / 4 / bins);
   const copies = floorPowerOfTwo(Math.min(room / terms, small ? SMALL_COPIES : BANKS));
   if (small) return { copies, columns: terms * copies, shuffle: 1 };
-  const columns = Math.min(Math.ceil((terms * copies) / BANKS) * BANKS, room);
+  const columns = Math.min(roundUp(terms * copies, BANKS), room);
   return { copies, columns, shuffle: Math.min(BANKS / copies, MAX_SHUFFLE) };
 }
 

@@ -1,4 +1,5 @@
 // Creating, binding and reading buffers without the WebGPU globals, which a host need not define.
+import { roundDown } from './multiples.js';
 
 export const USAGE = { mapRead: 1, copySource: 4, copyDestination: 8, uniform: 64, storage: 128 } as const;
 const MAP_MODE_READ = 1;
@@ -16,10 +17,6 @@ export interface ByteRange {
 /** The longest storage binding to use. The cap keeps kernels' index arithmetic inside 32 bits. */
 export function maxBindingBytes(device: GPUDevice): number {
   return roundDown(Math.min(device.limits.maxStorageBufferBindingSize, 2 ** 31), BINDING_ALIGNMENT);
-}
-
-export function roundDown(value: number, step: number): number {
-  return value - (value % step);
 }
 
 export function nameOf(buffer: GPUBuffer): string {

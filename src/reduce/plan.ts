@@ -1,6 +1,7 @@
 // Cuts an input into dispatches that fit the device's bindings, and shares each out among invocations.
-import { ALIGNMENT_WORDS, type ByteRange, maxBindingBytes, roundDown } from './buffers.js';
+import { ALIGNMENT_WORDS, type ByteRange, maxBindingBytes } from './buffers.js';
 import { byAxis, offsetOf, type Source, type View, volume } from './inputs.js';
+import { floorPowerOfTwo, roundDown, roundUp } from './multiples.js';
 import type { ReductionMode, Triple } from './types.js';
 
 const MAX_WORKGROUPS = 65535;
@@ -12,13 +13,14 @@ const UNROLL = 4;
 const SMALL_ITEMS = 2 ** 14;
 
 /**
- * By mode: the number of workgroups to aim for, and the most values that one may take. More than 2^15 could overflow an
- * exact bin, and would lengthen a tree's runs of additions. Naive workgroups queue for one word, so few are best.
+ * By mode: the size and number of workgroups to aim for, and the most values that one may take. More than 2^15 could
+ * overflow an exact bin, and would lengthen a tree's runs of additions. Naive workgroups queue for one word, so few are
+ * best. Only `exact` goes past the default size limit, because there a device's limits cannot change the result.
  */
 const SHARES = {
-  naive: { workgroups: 256, maxValues: 2 ** 20 },
-  tree: { workgroups: 512, maxValues: 2 ** 15 },
-  exact: { workgroups: 2048, maxValues: 2 ** 15 },
+  naive: { size: 256, workgroups: 256, maxValues: 2 ** 20 },
+  tree: { size: 256, workgroups: 512, maxValues: 2 ** 15 },
+  exact: { size: 512, workgroups: 1024, maxValues: 2 ** 15 },
 } as const;
 
 export interface Chunk {
@@ -44,8 +46,8 @@ interface Walk {
   fields: number[];
 }
 
-function roundUp(value: number, step: number): number {
-  return Math.ceil(value / step) * step;
+function maxWorkgroupSize({ limits }: GPUDevice): number {
+  return floorPowerOfTwo(Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX));
 }
 
 /** The aligned range of a view's buffer that holds the elements. */
@@ -101,7 +103,7 @@ export function planReduction(source: Source, mode: ReductionMode, device: GPUDe
   const itemValues = source.expression ? 1 : 4;
   const items = Math.ceil(source.extent[0] / itemValues) * source.extent[1] * source.extent[2];
   const small = items <= SMALL_ITEMS;
-  const workgroupSize = small ? 64 : 256;
+  const workgroupSize = Math.min(small ? 64 : share.size, maxWorkgroupSize(device));
   const wantedRounds = roundUp(items / workgroupSize / share.workgroups, UNROLL);
   const rounds = Math.min(wantedRounds, share.maxValues / workgroupSize / itemValues);
   const hasRows = source.extent[1] * source.extent[2] > 1;

@@ -3,6 +3,7 @@ import { InputError } from '../base/errors.js';
 import { BINDING_ALIGNMENT, type ByteRange, createRecords, nameOf, readRanges, USAGE } from './buffers.js';
 import { checkInteger, checkStorage, isBuffer, resolveSource, type Source } from './inputs.js';
 import { CHUNK_BINDING, PEAK_BINDING, RESULT_BINDING, SUMS_BINDING } from './kernels.js';
+import { roundUp } from './multiples.js';
 import { EXACT_FORMATS, OPERATIONS } from './operations.js';
 import { roundPartial, totalOf } from './partial.js';
 import { type Chunk, planReduction } from './plan.js';
@@ -71,9 +72,7 @@ export function prepareReduction(
   const result = reduction.result
     ? givenResult(reduction.result, resultBytes)
     : allocate(label, resultBytes, USAGE.uniform);
-  const wordsPerSum = { naive: 1, tree: 4 * Math.max(1, Math.ceil(plan.workgroups / 4)), exact: 2 * (digits + 1) }[
-    mode
-  ];
+  const wordsPerSum = { naive: 1, tree: roundUp(Math.max(1, plan.workgroups), 4), exact: 2 * (digits + 1) }[mode];
   const sums = sum && allocate(`${label} partial sums`, 4 * wordsPerSum * sumCount);
   const scratchEntries = [
     ...(sums ? [{ binding: SUMS_BINDING, resource: sums }] : []),

@@ -18,8 +18,11 @@ function declare(signature: string, body: (string | undefined)[]): string {
 
 function scanner(operation: Operation, source: Source, plan: Plan, layout: BinLayout | undefined): string[] {
   if (operation === 'sums') {
-    const body = addTerms(source.terms, layout ?? { copies: 1, shuffle: 1 });
-    return [KERNEL_FILES['kernels/scan-terms.wgsl'], declare(`add_terms(values: array<f32, ${source.terms}>)`, body)];
+    const body = [
+      `let values: array<f32, ${source.terms}> = terms(index);`,
+      ...addTerms(source.terms, layout ?? { copies: 1, shuffle: 1 }),
+    ];
+    return [KERNEL_FILES['kernels/scan-terms.wgsl'], declare('add_terms(index: u32)', body)];
   }
   const take = declare('take(a: vec4u, b: vec4u)', [OPERATIONS[operation].take]);
   if (source.expression) return [KERNEL_FILES['kernels/scan-expression.wgsl'], take];

@@ -45,7 +45,8 @@ export function withBindingLimit(device, maxStorageBufferBindingSize) {
     }
     return device.createBindGroup(descriptor);
   };
-  const overrides = { createBindGroup, limits: { maxStorageBufferBindingSize } };
+  const limits = { maxStorageBufferBindingSize, maxComputeInvocationsPerWorkgroup: 256, maxComputeWorkgroupSizeX: 256 };
+  const overrides = { createBindGroup, limits };
   return new Proxy(overrides, {
     get: (_, key) => overrides[key] ?? (typeof device[key] === 'function' ? device[key].bind(device) : device[key]),
   });

@@ -31,6 +31,9 @@ describeDawn('the MAC block', () => {
       const { absolute } = tolerances.fields[name] ?? tolerances.default;
       expect(Math.abs(outputs[name] - value), name).toBeLessThanOrEqual(absolute);
     }
-    expect(Math.max(...Object.values(outputs.notes)) <= 1e-9).toBe(mode === 'exact');
+    const errors = ['sum', 'dot'].map(
+      (name) => Math.abs(outputs[name] - reference[name]) / (1 + Math.abs(reference[name])),
+    );
+    expect(Math.max(...errors) <= 1e-9).toBe(mode === 'exact');
   });
 });
