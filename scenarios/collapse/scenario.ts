@@ -1,8 +1,17 @@
 // Evrard's collapse of a cold gas cloud under its own gravity. The multipole moments that set the potential on the
 // walls are summed through `reduce`, so the order of their additions reaches every cell.
-import { createKit, defineScenario, type Recordable, readWgsl } from 'detcheck';
+import { createKit, defineScenario, type Invariant, type Recordable, readWgsl } from 'detcheck';
 
 const TOTALS = ['mass', 'kinetic', 'internal', 'gravitational', 'energy'];
+
+const MASS_IS_CONSERVED: Invariant = {
+  kind: 'custom',
+  name: 'conservation of mass',
+  fields: ['totals.mass', 'startTotals.mass', 'clock.time'],
+  // Only thin ambient gas crosses the walls until the bounce's shock reaches them, after t = 1.4.
+  check: ({ 'totals.mass': [mass], 'startTotals.mass': [startMass], 'clock.time': [time] }) =>
+    Math.abs(mass / startMass - 1) < 1e-4 || time > 1.4 || `it went from ${startMass} to ${mass}`,
+};
 
 const repeated = (times: number, work: Recordable[]): Recordable[] => Array(times).fill(work).flat();
 
@@ -110,14 +119,6 @@ export default defineScenario({
     return { state, potential, clock, startTotals, totals };
   },
 
-  invariants: [
-    {
-      kind: 'custom',
-      name: 'mass is conserved',
-      fields: ['totals.mass', 'startTotals.mass', 'clock.time'],
-      // Only thin ambient gas crosses the walls until the shock reaches them, after t = 1.
-      check: ({ 'totals.mass': [mass], 'startTotals.mass': [startMass], 'clock.time': [time] }) =>
-        Math.abs(mass / startMass - 1) < 1e-4 || time > 1 || `it went from ${startMass} to ${mass}`,
-    },
-  ],
+  // A cloud off the centre draws gas in through the nearest wall.
+  invariants: ({ offset }) => (offset === 0 ? [MASS_IS_CONSERVED] : []),
 });
