@@ -99,6 +99,7 @@ class Diagnosis {
       checker,
       progress,
       concurrency: subject.concurrency,
+      poolsBuffers: subject.poolsBuffers,
       run: (request) => this.limit(() => this.run({ ...request, reduction })),
     };
   }

@@ -1,4 +1,5 @@
 // Placing a divergence: rerunning with ever finer tracing until the dispatch and the element are known.
+import { isDeepStrictEqual } from 'node:util';
 import { sameContents } from '../runner/launch.js';
 import type { RunRecord, RunRequest } from '../runner/subject.js';
 import type { CapturedLaunch } from '../trace/types.js';
@@ -42,7 +43,8 @@ export async function placeDivergence(
   return { ...placed, origin: 'dispatch', growth, kernels: sources.map(({ event }) => event.name) };
 }
 
-export async function placeHostDifference(investigation: Investigation, run: number): Promise<HostFinding> {
+/** Undefined for a difference that the subject's pooling of buffers accounts for. */
+export async function placeHostDifference(investigation: Investigation, run: number): Promise<HostFinding | undefined> {
   const finding: HostFinding = {
     kind: 'host',
     severity: 'error',
@@ -52,11 +54,21 @@ export async function placeHostDifference(investigation: Investigation, run: num
   const traced = await hunt(investigation, { trace: { events: true } }, seedsOf(investigation, run), (a, b) =>
     hostDiffers(a.host, b.host),
   );
+  if (investigation.poolsBuffers && traced.differing && sameUseOfData(traced.first, traced.differing)) return undefined;
   const difference = traced.differing && firstHostDifference(traced.first.events ?? [], traced.differing.events ?? []);
   if (!difference) return finding;
   const { kind, name, step, callSite, touches } = difference.event;
   const target = kind === 'dispatch' ? undefined : touches.at(-1)?.label || undefined;
   return { ...finding, call: { what: difference.what, name, target, step, callSite } };
+}
+
+/** Whether the same kernels read the same bytes, and the outputs agree, whichever buffers and stale bytes were used. */
+function sameUseOfData(a: RunRecord, b: RunRecord): boolean {
+  const reads = ({ events = [] }: RunRecord): unknown[] =>
+    events
+      .filter(({ kind }) => kind === 'dispatch')
+      .map(({ name, touches }) => [name, touches.map(({ reads, before }) => reads && before)]);
+  return a.digest === b.digest && isDeepStrictEqual(reads(a), reads(b));
 }
 
 function seedsOf({ options }: Investigation, run: number): [number, number] {

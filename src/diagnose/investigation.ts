@@ -41,6 +41,7 @@ export interface DiagnoseOptions {
 export interface Investigation {
   options: DiagnoseOptions;
   concurrency: number;
+  poolsBuffers?: boolean;
   checker: LaunchChecker;
   progress: Progress;
   run(request: Omit<RunRequest, 'reduction'>): Promise<RunRecord>;

@@ -1,7 +1,8 @@
-// A device's journal: its trace, appended piece by piece as JSON lines, with arrays of bytes in a second file.
-// A process or a thread can be ended at any moment, so nothing is kept back for the end.
+// Journals: each device's trace, appended piece by piece to its thread's file of JSON lines, with arrays of bytes in a
+// second file. A process or a thread can be ended at any moment, so nothing is kept back for the end.
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { appendFileSync, closeSync, ftruncateSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type ErrorData, RunError } from '../base/errors.js';
 import type { AdapterDescription } from '../device/open.js';
@@ -30,7 +31,9 @@ export interface Piece {
   readBacks: ReadBack[];
 }
 
-type Line = { header: Header } | { piece: Piece } | { failure: ErrorData };
+type Entry = { header: Header } | { piece: Piece } | { failure: ErrorData };
+
+type Line = Entry & { device: number };
 
 export interface Journal {
   /** Absent only beside a failure. */
@@ -48,18 +51,31 @@ const EXTENSION = '.jsonl';
 const LARGEST_TRANSFER_BYTES = 2 ** 30;
 
 export class JournalWriter {
-  private readonly path: string;
+  private readonly lines: number;
+  private readonly bytes: number;
   /** Launches share the snapshots of buffers that did not change between them. */
   private readonly stored = new WeakMap<Uint8Array, StoredBytes>();
   private storedLength = 0;
+  private deviceCount = 0;
+  private broken = false;
 
   constructor(folder: string) {
-    this.path = join(folder, randomUUID() + EXTENSION);
+    const path = join(folder, randomUUID() + EXTENSION);
+    this.lines = openSync(path, 'a');
+    this.bytes = openSync(`${path}.bytes`, 'a');
   }
 
-  append(line: Line): void {
-    const text = JSON.stringify(line, (_, value) => (value instanceof Uint8Array ? this.store(value) : value));
-    appendFileSync(this.path, `${text}\n`);
+  /** Starts a device's journal, and returns its number. */
+  begin(entry: Entry): number {
+    this.append(this.deviceCount, entry);
+    return this.deviceCount++;
+  }
+
+  append(device: number, entry: Entry): void {
+    const text = JSON.stringify({ device, ...entry }, (_, value) =>
+      value instanceof Uint8Array ? this.store(value) : value,
+    );
+    this.write(this.lines, `${text}\n`);
   }
 
   /** Writes the bytes at once, so that they may change afterwards. */
@@ -68,21 +84,31 @@ export class JournalWriter {
     if (known) return known;
     const place = { bytesAt: this.storedLength, length: bytes.length };
     for (let start = 0; start < bytes.length; start += LARGEST_TRANSFER_BYTES) {
-      appendFileSync(`${this.path}.bytes`, bytes.subarray(start, start + LARGEST_TRANSFER_BYTES));
+      this.write(this.bytes, bytes.subarray(start, start + LARGEST_TRANSFER_BYTES));
     }
     this.storedLength += bytes.length;
     this.stored.set(bytes, place);
     return place;
   }
+
+  /** The program could catch an error, and a full disk has no room for one. An emptied file tells of it. */
+  private write(file: number, data: string | Uint8Array): void {
+    try {
+      if (!this.broken) appendFileSync(file, data);
+    } catch {
+      this.broken = true;
+      ftruncateSync(this.lines);
+    }
+  }
 }
 
 export function readJournals(folder: string): Journal[] {
   const names = readdirSync(folder).filter((name) => name.endsWith(EXTENSION));
-  return names.map((name) => readJournal(join(folder, name)));
+  return names.flatMap((name) => readThread(join(folder, name)));
 }
 
-function readJournal(path: string): Journal {
-  const file = openSync(`${path}.bytes`, 'a+');
+function readThread(path: string): Journal[] {
+  const file = openSync(`${path}.bytes`, 'r');
   const arena = new Arena((byteLength) => new SharedArrayBuffer(byteLength));
   const loaded = new Map<string, Uint8Array>();
   const load = ({ bytesAt, length }: StoredBytes): Uint8Array => {
@@ -100,10 +126,12 @@ function readJournal(path: string): Journal {
     return loaded.get(key);
   };
 
-  const journal: Partial<Journal> & Pick<Journal, 'pieces'> = { pieces: [] };
+  const journals: (Partial<Journal> & Pick<Journal, 'pieces'>)[] = [];
   try {
     for (const text of completeLines(readFileSync(path))) {
       const line: Line = JSON.parse(text, text.includes('"bytesAt"') ? revive : undefined);
+      journals[line.device] ??= { pieces: [] };
+      const journal = journals[line.device];
       if ('header' in line) journal.header = line.header;
       else if ('piece' in line) journal.pieces[line.piece.number] = line.piece;
       else journal.failure ??= line.failure;
@@ -111,11 +139,12 @@ function readJournal(path: string): Journal {
   } finally {
     closeSync(file);
   }
-  return journal as Journal;
+  return journals as Journal[];
 }
 
 function* completeLines(contents: Buffer): Generator<string> {
-  if (contents.at(-1) !== 0x0a) throw new RunError('A trace is cut short: the disk is full, or a process was killed.');
+  if (contents.at(-1) !== 0x0a)
+    throw new RunError(`A trace is cut short. Either ${tmpdir()} is full, or a process was killed.`);
   for (let start = 0, end = 0; start < contents.length; start = end + 1) {
     end = contents.indexOf(0x0a, start);
     yield contents.toString('utf8', start, end);

@@ -44,7 +44,7 @@ export class Lineup {
         const name = `read-back ${index + 1}${ranked.length > 1 ? ` of device ${ranked.indexOf(device) + 1}` : ''}`;
         trace.outputs[name] = digest;
         // A program may well mean to compute a NaN, and has no way to tell detcheck so.
-        layouts[name] = { type: type ?? 'u32', untyped: type === undefined, allowNaN: true };
+        layouts[name] = { type: type ?? 'u32', allowNaN: true };
         if (bytes) outputValues[name] = bytes;
       }
     }

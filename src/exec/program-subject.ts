@@ -26,6 +26,7 @@ export class ProgramSubject implements Subject {
   readonly name: string;
   readonly params = {};
   readonly expectations = [];
+  readonly poolsBuffers = true;
   readonly concurrency: number;
   private readonly lineup = new Lineup();
   private readonly closing = new AbortController();

@@ -59,6 +59,8 @@ export interface Subject {
   params: ParamValues;
   /** How many runs may be under way at once. Diagnosis keeps to it. */
   concurrency: number;
+  /** True for code that may reuse buffers: which one it takes, and bytes that no kernel reads, are then no difference. */
+  poolsBuffers?: boolean;
   expectations: Expectation[];
   /** Rejects with a `DetcheckError` when the run does not finish. */
   run(request: RunRequest): Promise<RunRecord>;

@@ -10,12 +10,17 @@ const DEEP_FRAMES = 100;
 
 const paths = new Map<string, string>();
 
-/** Prefers the user's own code to that of a library in between. */
-export function callSite(): CallSite | undefined {
-  const near = foreignFrames(SHALLOW_FRAMES).find(isUsers);
-  if (near) return near;
-  const frames = foreignFrames(DEEP_FRAMES);
-  return frames.find(isUsers) ?? frames[0];
+/** Prefers the user's own code to that of a library in between. `inSource` looks a place up in its source map. */
+export function callSite(inSource = (site: CallSite): CallSite => site): CallSite | undefined {
+  let frames: CallSite[] = [];
+  for (const limit of [SHALLOW_FRAMES, DEEP_FRAMES]) {
+    frames = foreignFrames(limit);
+    for (const frame of frames) {
+      const site = isUsers(frame) && inSource(frame);
+      if (site && isUsers(site)) return site;
+    }
+  }
+  return frames[0];
 }
 
 function isUsers({ file }: CallSite): boolean {
@@ -32,7 +37,7 @@ function foreignFrames(limit: number): CallSite[] {
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   return frames.flatMap((frame) => {
     const file = pathOf(frame.getFileName() ?? 'node:');
-    if (file.startsWith('node:') || file.startsWith(OWN_FOLDER)) return [];
+    if (file.startsWith('node:') || file.startsWith('wasm:') || file.startsWith(OWN_FOLDER)) return [];
     return [{ file, line: frame.getLineNumber() ?? 0, column: frame.getColumnNumber() ?? 0 }];
   });
 }

@@ -3,7 +3,7 @@ import type { ElementType } from '../numeric/field.js';
 import { rootFinder, soleScalar } from '../wgsl/reflect.js';
 import { type Program, type Variable, walk } from '../wgsl/tree.js';
 import type { Copy, Observer, PlayedDispatch } from './commands.js';
-import type { Resource } from './resources.js';
+import { overlap, type Region, type Resource } from './resources.js';
 
 export interface SeenType {
   type: ElementType;
@@ -13,6 +13,14 @@ export interface SeenType {
 
 export class ElementTypes implements Observer {
   private readonly types = new WeakMap<Resource, SeenType | undefined>();
+  /** Libraries that pool buffers use a part of one, and another type each time. */
+  private readonly lastWrites = new WeakMap<Resource, [Region, SeenType | undefined]>();
+
+  /** The type of what was last written, if the region holds any of that. */
+  lastIn(region: Region): SeenType | undefined {
+    const [written, type] = this.lastWrites.get(region.resource) ?? [];
+    return written && overlap(written, region) ? type : undefined;
+  }
 
   of(resource: Resource): SeenType | undefined {
     return this.types.get(resource);
@@ -23,12 +31,15 @@ export class ElementTypes implements Observer {
       if (!region || !(writes || !this.types.has(region.resource))) continue;
       // A shader that sees only part of a buffer says nothing of the rest.
       const whole = region.size === region.resource.size;
-      this.types.set(region.resource, whole ? typeOf(command.kernel.program, variable) : undefined);
+      const type = typeOf(command.kernel.program, variable);
+      this.types.set(region.resource, whole ? type : undefined);
+      this.lastWrites.set(region.resource, [region, type]);
     }
   }
 
   afterCopy({ name, from, to }: Copy): void {
     if (name !== 'copyBufferToBuffer' || !from) return;
+    this.lastWrites.set(to.resource, [to, this.lastIn(from)]);
     const copied = this.of(from.resource);
     const agrees =
       to.size === to.resource.size || !this.types.has(to.resource) || this.of(to.resource)?.type === copied?.type;

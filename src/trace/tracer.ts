@@ -37,6 +37,7 @@ export interface TraceListener {
   paced<Value>(promise: Promise<Value>): Promise<Value>;
   failed(error: unknown): void;
   destroyed(): void;
+  inSource(site: CallSite): CallSite;
 }
 
 export class Tracer {
@@ -81,10 +82,10 @@ export class Tracer {
       // A program may leave its buffers to the garbage collector.
       alive: listener ? undefined : new Set(),
       scopes: [],
-      callSite: observers.length > 0 ? callSite : () => undefined,
+      callSite: observers.length > 0 ? () => callSite(listener?.inSource) : () => undefined,
       recorded: (dispatch) => this.survey?.uploads.recorded(dispatch),
       fail: (error) => this.fail(error),
-      invalid: (message) => this.fail(gpuFailure(message, callSite())),
+      invalid: (message) => this.fail(gpuFailure(message, callSite(listener?.inSource))),
       sent: () => listener?.sent(),
       readBack: (mapped) => this.readBack(mapped),
       paced: (promise) => listener?.paced(promise) ?? promise,
@@ -195,7 +196,7 @@ export class Tracer {
     const readback = this.timeline.readBack(mapped);
     if (!readback || !this.listener) return;
     this.events?.output(readback.name, { value: readback.digest }, readback.region);
-    this.listener.readBack(readback, this.survey?.types.of(readback.region.resource)?.type);
+    this.listener.readBack(readback, this.survey?.types.lastIn(readback.region)?.type);
   }
 
   private surveyed(kernels: readonly Kernel[]): Survey | undefined {

@@ -1,5 +1,5 @@
 // `detcheck exec` on small Node programs: every way to reach WebGPU, every verdict, and every way to fail.
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { detcheck, root, scratch } from '../support/cli.js';
@@ -11,7 +11,9 @@ const IMPORT = "import { open, compute } from './gpu.cjs';\n";
 /** `files` is the body of app.mjs, or several files. */
 async function exec(files, { command = ['node', 'app.mjs'], engine = 'cpu', options = [], env = {} } = {}) {
   const cwd = scratch({ 'gpu.cjs': HELPER, ...(typeof files === 'string' ? { 'app.mjs': IMPORT + files } : files) });
-  symlinkSync(join(root, 'node_modules'), join(cwd, 'node_modules'));
+  mkdirSync(join(cwd, 'node_modules'), { recursive: true });
+  for (const name of ['.bin', 'vitest', 'webgpu'])
+    symlinkSync(join(root, 'node_modules', name), join(cwd, 'node_modules', name));
   const flags = ['--engine', engine, '--repeat', '2', '--json', '-', ...options];
   const result = await detcheck(['exec', ...flags, '--', ...command], { cwd, env });
   const scenario = result.stdout.startsWith('{') ? JSON.parse(result.stdout).scenarios[0] : undefined;
@@ -50,6 +52,12 @@ describe('verdicts', () => {
 
   test('random uploads are the host', async () => {
     expect((await exec("await compute('clean', process.pid);")).outcome).toEqual([1, 'host']);
+  });
+
+  test('stale bytes beyond what is bound are no difference', async () => {
+    const { outcome } = await exec(`const s = await open();
+      s.write(...Array(32).fill(1), process.pid); s.run('clean', { size: 128 }); await s.read(s.data, 128);`);
+    expect(outcome).toEqual([0, 'reproducible']);
   });
 
   test('an endless wait is a hang', async () => {
@@ -98,16 +106,27 @@ describe('processes and threads', () => {
     expect(scenario.variants[0].firstDivergence).toMatchObject({ buffer: 'data' });
   });
 
-  test('npm test with vitest', async () => {
-    const testFile = (name) => `${IMPORT}import { test } from 'vitest'; test('${name}', () => compute('${name}'));`;
+  test('npm test with vitest, down to the line of TypeScript', async () => {
     const files = {
       'package.json': JSON.stringify({ scripts: { test: 'vitest run --no-cache' } }),
-      'a.test.mjs': testFile('clean'),
-      'b.test.mjs': testFile('tickets'),
+      'node_modules/a-library/index.cjs': HELPER,
+      'a.test.ts': `import { test } from 'vitest';
+        import { open } from 'a-library/index.cjs';
+        interface Dropped {
+          line: number;
+        }
+        test('tickets', async () => {
+          const session = await open();
+          session.run('tickets');
+          await session.read();
+        });`,
     };
     const { outcome, scenario } = await exec(files, { command: ['npm', 'test'] });
     expect(outcome).toEqual([1, 'order-dependent']);
-    expect(scenario.coverage.dispatches).toBe(2);
+    expect(scenario.variants[0].firstDivergence.callSite).toMatchObject({
+      file: expect.stringMatching(/a.test.ts$/),
+      line: 8,
+    });
   });
 });
 

@@ -9,11 +9,14 @@ import { JournalWriter } from '../journal.js';
 import { readOrder } from '../order.js';
 import { DeviceSession } from './session.js';
 
+let journal: JournalWriter | undefined;
+
 export async function tracedAdapter(folder: string, toggles: DawnToggles): Promise<GPUAdapter> {
   const order = readOrder(folder);
+  const writer = (): JournalWriter => (journal ??= new JournalWriter(folder));
   // Libraries fall back to another backend when this fails, so the failure is not left to the program to report.
   const { adapter, description } = await openGpu({ ...order.open, toggles }).catch((error) => {
-    new JournalWriter(folder).append({ failure: errorData(error) });
+    writer().begin({ failure: errorData(error) });
     throw error;
   });
   const requestDevice = adapter.requestDevice.bind(adapter);
@@ -21,10 +24,9 @@ export async function tracedAdapter(folder: string, toggles: DawnToggles): Promi
     const at = callSite();
     const real = await requestDevice(descriptor);
     cpuControls(real)?.beginRun(order.cpu);
-    const journal = new JournalWriter(folder);
     const site = at ? `${basename(at.file)}:${at.line}` : '';
-    journal.append({ header: { site, startedAtNs: Number(process.hrtime.bigint()), adapter: description } });
-    return new DeviceSession(real, order, journal).device;
+    const header = { site, startedAtNs: Number(process.hrtime.bigint()), adapter: description };
+    return new DeviceSession(real, order, writer(), header).device;
   };
   return Object.defineProperty(adapter, 'requestDevice', { value: traced, writable: true });
 }

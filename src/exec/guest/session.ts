@@ -5,8 +5,9 @@ import { cpuControls } from '../../device/cpu/controls.js';
 import type { ElementType } from '../../numeric/field.js';
 import type { Transfer } from '../../trace/commands.js';
 import { type TraceListener, Tracer } from '../../trace/tracer.js';
-import type { JournalWriter, ReadBack } from '../journal.js';
+import type { Header, JournalWriter, ReadBack } from '../journal.js';
 import type { Order } from '../order.js';
+import { inSource } from './source-maps.js';
 
 /** Later read-backs are still compared, by their digests. */
 const KEPT_VALUE_BYTES = 2 ** 28;
@@ -21,6 +22,8 @@ let lastInLine: Promise<unknown> = Promise.resolve();
 
 export class DeviceSession implements TraceListener {
   readonly device: GPUDevice;
+  readonly inSource = inSource;
+  private readonly id: number;
   private readonly tracer: Tracer;
   /** Whether digests and copies arrive only after a round trip to the device. */
   private readonly deliversLate: boolean;
@@ -35,7 +38,9 @@ export class DeviceSession implements TraceListener {
     private readonly real: GPUDevice,
     private readonly order: Order,
     private readonly journal: JournalWriter,
+    header: Header,
   ) {
+    this.id = journal.begin({ header });
     this.tracer = new Tracer(real, order.trace, this);
     this.device = this.tracer.device;
     this.deliversLate = !cpuControls(real) && Boolean(order.trace?.events || order.trace?.capture);
@@ -45,10 +50,11 @@ export class DeviceSession implements TraceListener {
     sessions.add(this);
   }
 
+  /** Work that no read-back follows matters only to the race check, so a plain run saves it at exit. */
   sent(): void {
-    if (this.unsaved) return;
+    const { survey, capture } = this.order.trace ?? {};
+    if (!this.unsaved && (survey || capture)) nextTurn().then(() => this.save());
     this.unsaved = true;
-    nextTurn().then(() => this.save());
   }
 
   readBack({ digest, bytes }: Transfer, type: ElementType | undefined): void {
@@ -76,7 +82,7 @@ export class DeviceSession implements TraceListener {
   }
 
   failed(error: unknown): void {
-    if (!this.hasFailed) this.journal.append({ failure: errorData(error) });
+    if (!this.hasFailed) this.journal.append(this.id, { failure: errorData(error) });
     this.hasFailed = true;
   }
 
@@ -95,7 +101,7 @@ export class DeviceSession implements TraceListener {
     const number = this.pieceCount++;
     const settling = tracer.probe.settle();
     const trace = tracer.take();
-    const write = (): void => this.journal.append({ piece: { number, trace: trace(), readBacks } });
+    const write = (): void => this.journal.append(this.id, { piece: { number, trace: trace(), readBacks } });
     write();
     this.delivered = Promise.all([this.delivered, settling])
       .then(this.deliversLate ? write : undefined)
