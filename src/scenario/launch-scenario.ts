@@ -2,10 +2,9 @@
 import type { BufferResource, TextureResource } from '../base/launch.js';
 import { readLaunchFile } from '../formats/launch-file.js';
 import { texelFormat } from '../numeric/texel.js';
-import { soleScalar } from '../wgsl/reflect.js';
 import type { BoundVariable } from '../wgsl/tree.js';
 import { roundUp, type TextureType } from '../wgsl/types.js';
-import { defineScenario, type OutputSpec } from './types.js';
+import { defineScenario } from './types.js';
 
 const ROW_ALIGNMENT_BYTES = 256;
 
@@ -73,10 +72,7 @@ export default defineScenario({
     Object.fromEntries(
       launchAt(launch)
         .program.bindings.filter(isWritable)
-        .map(({ name, type }): [string, OutputSpec] => {
-          const scalar = soleScalar(type);
-          return [name, { type: scalar === undefined || scalar === 'bool' ? 'u32' : scalar, allowNaN: true }];
-        }),
+        .map(({ name }) => [name, { allowNaN: true }]),
     ),
 
   run({ device, params }) {
