@@ -2,6 +2,7 @@
 
 export { check } from './api/check.js';
 export { exec } from './api/exec.js';
+export { type MergeOptions, merge } from './api/merge.js';
 export type { RunOptions } from './api/options.js';
 export { type RunWatchers, run } from './api/run.js';
 export { type SensitivityOptions, sensitivity } from './api/sensitivity.js';
@@ -23,6 +24,10 @@ export { readRawDump } from './formats/raw-dump.js';
 export { fieldOf } from './numeric/elements.js';
 export type { Field, FieldLayout } from './numeric/field.js';
 export * from './reduce/index.js';
+export { formatJunit } from './report/junit.js';
+export { formatMarkdown } from './report/markdown.js';
+export { formatHtml } from './report/page/html.js';
+export { formatSarif } from './report/sarif.js';
 export { formatReport } from './report/text.js';
 export { createKit, type Dispatcher, type Kit, type Recordable, readWgsl } from './scenario/kit.js';
 export {

@@ -3,10 +3,11 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { displayPath } from '../base/paths.js';
-import type { Report } from '../diagnose/report.js';
+import type { Report, ScenarioReport } from '../diagnose/report.js';
 import { readLaunchFile, SAVED_LAUNCH } from '../formats/launch-file.js';
-import type { RunOptions } from './options.js';
-import { type RunWatchers, run } from './run.js';
+import { gated } from './gated.js';
+import type { RunOptions, SettledOptions } from './options.js';
+import { type RunWatchers, runFile } from './run.js';
 
 const LAUNCH_SCENARIO = fileURLToPath(new URL('../scenario/launch-scenario.js', import.meta.url));
 
@@ -21,12 +22,15 @@ export async function check(
 ): Promise<Report> {
   const launchFile = existsSync(join(given, SAVED_LAUNCH)) ? join(given, SAVED_LAUNCH) : given;
   const name = readLaunchFile(launchFile).launch.entryPoint;
-  const params = { launch: resolve(launchFile) };
-  const report = await run(
-    LAUNCH_SCENARIO,
-    { ...options, params },
-    { ...watchers, onStart: () => watchers.onStart?.(name) },
-  );
-  const path = displayPath(params.launch);
-  return { ...report, scenarios: report.scenarios.map((scenario) => ({ ...scenario, name, path, params: {} })) };
+  const path = displayPath(resolve(launchFile));
+  const diagnose = async (settled: SettledOptions): Promise<ScenarioReport> => {
+    const report = await runFile(
+      LAUNCH_SCENARIO,
+      { ...settled, params: { launch: resolve(launchFile) } },
+      { ...watchers, onStart: () => watchers.onStart?.(name) },
+    );
+    // Most entry points are called `main`, so a baseline needs the file too.
+    return { ...report, name, path, params: { launch: path } };
+  };
+  return gated([{ name: path, diagnose }], options);
 }

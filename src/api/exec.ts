@@ -2,9 +2,10 @@
 import { DetcheckError, InputError } from '../base/errors.js';
 import { diagnose } from '../diagnose/diagnose.js';
 import { noProgress } from '../diagnose/investigation.js';
-import { failedScenario, type Report, reportOf } from '../diagnose/report.js';
+import { failedScenario, type Report, type ScenarioReport } from '../diagnose/report.js';
 import { ProgramSubject } from '../exec/program-subject.js';
-import { type RunOptions, settleOptions } from './options.js';
+import { gated, type Job } from './gated.js';
+import type { RunOptions, SettledOptions } from './options.js';
 import type { RunWatchers } from './run.js';
 import { PROGRESS_INTERVAL_MS } from './supervised.js';
 
@@ -18,17 +19,25 @@ export async function exec(
   watchers: RunWatchers = {},
 ): Promise<Report> {
   if (command.length === 0) throw new InputError('No command was given.');
-  const options = settleOptions({ ...given, workers: given.workers ?? 1 });
+  const job: Job = { name: command.join(' '), diagnose: (options) => diagnoseProgram(command, options, watchers) };
+  return gated([job], { ...given, workers: given.workers ?? 1 });
+}
+
+async function diagnoseProgram(
+  command: readonly string[],
+  options: SettledOptions,
+  watchers: RunWatchers,
+): Promise<ScenarioReport> {
   const subject = new ProgramSubject(command, options, watchers.signal);
   const progress = noProgress();
   watchers.onStart?.(subject.name);
   const timer = setInterval(() => watchers.onProgress?.(progress), PROGRESS_INTERVAL_MS);
   try {
-    return reportOf([await diagnose(subject, options, progress)]);
+    return await diagnose(subject, options, progress);
   } catch (error) {
     watchers.signal?.throwIfAborted();
     if (!(error instanceof DetcheckError)) throw error;
-    return reportOf([failedScenario({ name: subject.name, params: {}, seed: options.seed }, error.message)]);
+    return failedScenario({ name: subject.name, params: {}, seed: options.seed }, error.message);
   } finally {
     clearInterval(timer);
     await subject.close();

@@ -1,31 +1,41 @@
 // The options of a run, as programs and the command line give them, with their defaults.
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
+import { InputError } from '../base/errors.js';
 import type { EngineChoice } from '../device/open.js';
 import { type DiagnoseOptions, RACE_MODES } from '../diagnose/investigation.js';
 import { parseWith } from '../formats/text-file.js';
+import type { BaselineOptions } from '../gate/baseline.js';
+import type { Shard } from '../gate/shards.js';
 import { REDUCTION_MODES } from '../reduce/types.js';
 import type { SubjectOptions } from '../runner/scenario-subject.js';
 import type { ParamValues } from '../scenario/params.js';
 
-export interface SettledOptions extends DiagnoseOptions, SubjectOptions {
+export interface SettledOptions extends DiagnoseOptions, SubjectOptions, BaselineOptions {
   engine: EngineChoice;
   /** Part of the name of the GPU to use. */
   adapter?: string;
   /** Values for the scenario's parameters. */
   params: ParamValues;
+  /** The file of suppressions. By default `detcheck.config.json`, if the working folder has one. */
+  config?: string;
+  /** Does only this part of the runs. */
+  shard?: Shard;
+  /** Names the job to which the shard belongs, so that one left over from another is refused. */
+  batch?: string;
 }
 
-export type RunOptions = Partial<SettledOptions>;
+export type RunOptions = Partial<Omit<SettledOptions, 'firstRun' | 'archive'>>;
 
 /** More threads than this only queue up for one GPU. */
 const MOST_DEFAULT_WORKERS = 8;
 
+const TOO_FEW_RUNS = 'It takes at least 2 runs to compare, or 1 run and a baseline.';
+
 const path = z.string().min(1).optional();
 
 export const runSchema = z.strictObject({
-  repeat: z.int().min(2, 'It takes at least 2 runs to compare.').max(1e6).default(20),
-  firstRun: z.int().nonnegative().optional(),
+  repeat: z.int().min(1, TOO_FEW_RUNS).max(1e6).default(20),
   workers: z.int().min(1).max(256).optional(),
   engine: z.enum(['auto', 'gpu', 'cpu']).default('auto'),
   adapter: z.string().optional(),
@@ -44,13 +54,33 @@ export const runSchema = z.strictObject({
   against: path,
   tolerances: path,
   reproducers: path,
+  baseline: path,
+  updateBaseline: z.boolean().optional(),
+  baselineOutputs: path,
+  updateCommand: z.string().optional(),
+  config: path,
+  shard: z
+    .strictObject({ index: z.int(), count: z.int() })
+    .refine(({ index, count }) => index >= 1 && index <= count, 'Shards count from 1 up to their number.')
+    .optional(),
+  batch: z.string().min(1).optional(),
 });
 
 export function settleOptions(given: RunOptions): SettledOptions {
   const options = parseWith(runSchema, given, 'The options');
+  const conflict = conflictIn(options);
+  if (conflict) throw new InputError(conflict);
   return { ...options, workers: options.workers ?? defaultWorkers(options.repeat) };
 }
 
 export function defaultWorkers(runs: number): number {
   return Math.min(availableParallelism(), MOST_DEFAULT_WORKERS, runs);
+}
+
+function conflictIn({ repeat, baseline, updateBaseline, baselineOutputs, shard }: RunOptions): string | undefined {
+  if (baseline === undefined && (updateBaseline || baselineOutputs !== undefined))
+    return `${updateBaseline ? '--update-baseline' : '--baseline-outputs'} needs --baseline, to name the file.`;
+  if (updateBaseline && shard)
+    return 'One shard cannot show that a result is reproducible. Give --update-baseline to `detcheck merge`.';
+  return repeat === 1 && (baseline === undefined || updateBaseline) ? TOO_FEW_RUNS : undefined;
 }

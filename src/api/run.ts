@@ -3,9 +3,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DetcheckError, InputError } from '../base/errors.js';
 import { displayPath } from '../base/paths.js';
-import { failedScenario, type Report, reportOf, type ScenarioReport } from '../diagnose/report.js';
+import { failedScenario, type Report, type ScenarioReport } from '../diagnose/report.js';
 import { defaultName, findScenarios } from '../scenario/find.js';
-import { type RunOptions, type SettledOptions, settleOptions } from './options.js';
+import { gated, type Job } from './gated.js';
+import type { RunOptions, SettledOptions } from './options.js';
 import type { RunJob } from './run-process.js';
 import { supervise, type Watchers } from './supervised.js';
 
@@ -22,19 +23,19 @@ export async function run(
   given: RunOptions = {},
   watchers: RunWatchers = {},
 ): Promise<Report> {
-  const options = settleOptions(given);
   const files = findScenarios([scenarios].flat());
   if (files.length === 0) throw new InputError('No scenario was named.');
-  const reports: ScenarioReport[] = [];
-  for (const file of files) {
-    reports.push(
-      await runFile(file, files.length > 1 ? withOwnFolders(options, folderName(file, files)) : options, watchers),
-    );
-  }
-  return reportOf(reports);
+  const jobs = files.map((file): Job => {
+    const name = folderName(file, files);
+    return {
+      name,
+      diagnose: (options) => runFile(file, files.length > 1 ? withOwnFolders(options, name) : options, watchers),
+    };
+  });
+  return gated(jobs, given);
 }
 
-async function runFile(file: string, options: SettledOptions, watchers: RunWatchers): Promise<ScenarioReport> {
+export async function runFile(file: string, options: SettledOptions, watchers: RunWatchers): Promise<ScenarioReport> {
   const name = defaultName(file);
   const started = performance.now();
   watchers.onStart?.(name);

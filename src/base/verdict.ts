@@ -17,6 +17,21 @@ export const FINDING_KINDS = [
   'overwritten-upload',
 ] as const;
 
+/** The kinds that lie on a shader's lines, where a suppression can name them. */
+export const SUPPRESSIBLE_KINDS = [
+  'out-of-bounds',
+  'race',
+  'hang',
+  'order-dependent',
+  'subgroup-size',
+  'same-value',
+  'never-written',
+  'overwritten-upload',
+] as const;
+
+/** Opens a WGSL comment that suppresses a finding. */
+export const IGNORE_MARK = 'detcheck-ignore';
+
 export type FindingKind = (typeof FINDING_KINDS)[number];
 export type Severity = 'error' | 'warning';
 export type Verdict = FindingKind | 'reproducible';

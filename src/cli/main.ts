@@ -5,6 +5,8 @@ import { register as check } from './check.js';
 import { register as compare } from './compare.js';
 import { register as doctor } from './doctor.js';
 import { register as exec } from './exec.js';
+import { register as init } from './init.js';
+import { register as merge } from './merge.js';
 import { register as run } from './run.js';
 import { register as sensitivity } from './sensitivity.js';
 
@@ -18,6 +20,8 @@ check(program);
 exec(program);
 compare(program);
 sensitivity(program);
+merge(program);
+init(program);
 doctor(program);
 
 try {

@@ -1,15 +1,21 @@
 // Writing a report to the screen, or to the file that an option names.
-import { accessSync, constants, mkdirSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import picocolors from 'picocolors';
 import writeFileAtomic from 'write-file-atomic';
+import { InputError } from '../base/errors.js';
 import { accessing } from '../formats/file-errors.js';
 import type { TextOptions } from '../report/terminal.js';
 
 /** `-` is standard output. */
 export function writeOutput(path: string, text: string): void {
   if (path === '-') process.stdout.write(text);
-  else accessing('write', path, () => writeFileAtomic.sync(path, text));
+  else accessing('write', path, () => (isSpecial(path) ? writeFileSync : writeFileAtomic.sync)(path, text));
+}
+
+/** An atomic write would put a plain file in the place of a pipe or `/dev/null`. */
+function isSpecial(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() === false;
 }
 
 /** A path that cannot be written is better refused before the work than after. */
@@ -17,7 +23,9 @@ export function prepareOutput(path: string | undefined): void {
   if (path === undefined || path === '-') return;
   accessing('write', path, () => {
     mkdirSync(dirname(path), { recursive: true });
-    accessSync(dirname(path), constants.W_OK);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+      throw new InputError(`Cannot write ${path}: it is a folder.`);
+    accessSync(isSpecial(path) ? path : dirname(path), constants.W_OK);
   });
 }
 

@@ -1,18 +1,25 @@
 // Showing a report, writing it where it was asked for, and setting the exit code.
 import type { RunWatchers } from '../api/run.js';
 import type { Report } from '../diagnose/report.js';
-import { prepareOutput, textOptionsFor, writeOutput } from './output.js';
+import { textOptionsFor, writeOutput } from './output.js';
 import { watched } from './progress.js';
-import type { SharedFlags } from './shared-options.js';
+import { type ReportFlags, type ReportFormat, requestedReports } from './report-options.js';
+
+const FORMATTERS: Record<ReportFormat, (report: Report) => Promise<string>> = {
+  json: async (report) => `${JSON.stringify(report, null, 2)}\n`,
+  junit: async (report) => (await import('../report/junit.js')).formatJunit(report),
+  sarif: async (report) => (await import('../report/sarif.js')).formatSarif(report),
+  markdown: async (report) => (await import('../report/markdown.js')).formatMarkdown(report),
+  html: async (report) => (await import('../report/page/html.js')).formatHtml(report),
+};
 
 /** Runs `work` and presents its report. */
-export async function present(flags: SharedFlags, work: (watchers: RunWatchers) => Promise<Report>): Promise<void> {
-  const { json } = flags;
-  prepareOutput(json);
+export async function present(flags: ReportFlags, work: (watchers: RunWatchers) => Promise<Report>): Promise<void> {
   const [report, { formatReport }] = await Promise.all([watched(work), import('../report/text.js')]);
-
-  const screen = json === '-' || report.scenarios.every(({ adapter }) => !adapter) ? process.stderr : process.stdout;
+  const requested = requestedReports(flags);
+  const nothingRan = report.scenarios.every(({ adapter, variants }) => !adapter && variants.length === 0);
+  const screen = nothingRan || requested.some(({ path }) => path === '-') ? process.stderr : process.stdout;
   screen.write(formatReport(report, textOptionsFor(screen)));
-  if (json !== undefined) writeOutput(json, `${JSON.stringify(report, null, 2)}\n`);
+  for (const { format, path } of requested) writeOutput(path, await FORMATTERS[format](report));
   process.exitCode = report.verdict === 'reproducible' ? 0 : report.verdict === 'unchecked' ? 2 : 1;
 }

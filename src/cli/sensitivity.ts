@@ -1,6 +1,7 @@
 // `detcheck sensitivity`: how far round-off alone moves each output, and which lines cause it.
 import { type Command, Option } from 'commander';
 import type { SensitivityOptions } from '../api/sensitivity.js';
+import { addReportOptions } from './report-options.js';
 import { addEngineOptions, commaList, type SharedFlags, setting, wholeNumber } from './shared-options.js';
 
 interface SensitivityFlags extends Omit<SensitivityOptions, 'params'>, Pick<SharedFlags, 'timeout' | 'json'> {
@@ -22,7 +23,7 @@ export function register(program: Command): void {
     .option('--top <N>', 'how many kernels and lines to find; 0 skips the search (default: 3)', wholeNumber)
     .option('--versus <name=value>', 'tell whether changing a parameter changes more than round-off', setting)
     .option('--tolerances <file>', 'write the measured tolerances');
-  addEngineOptions(command).action(measure);
+  addReportOptions(addEngineOptions(command), ['json']).action(measure);
 }
 
 async function measure(
@@ -42,7 +43,7 @@ async function measure(
     import('./output.js'),
     import('./progress.js'),
   ]);
-  for (const path of [json, tolerances]) prepareOutput(path);
+  prepareOutput(tolerances);
   const report = await watched((watchers) =>
     sensitivity(scenario, { ...options, params: set, timeoutSeconds: timeout }, watchers),
   );

@@ -49,7 +49,7 @@ export function compareFieldSets(
     );
 }
 
-function laidOutLike(actual: Field | undefined, expected: Field): Field {
+export function laidOutLike(actual: Field | undefined, expected: Field): Field {
   if (!actual?.components || expected.components) return expected;
   checkSameCells({ ...actual, shape: undefined }, expected);
   return { ...actual, type: expected.type, bytes: expected.bytes };

@@ -8,16 +8,19 @@ import { REDUCTION_MODES, type ReductionMode } from '../reduce/types.js';
 import { LaunchChecker } from '../runner/launch-checker.js';
 import { fieldsOf, type RunRecord, type RunRequest, type Subject } from '../runner/subject.js';
 import { coverageOf, uncheckedKernels } from './coverage.js';
-import { gated, mergeFindings } from './findings.js';
+import { gated, mergeFindings, type VariantEvidence } from './findings.js';
 import { diagnoseHang } from './hang.js';
 import type { DiagnoseOptions, Investigation, Progress } from './investigation.js';
 import { Locator } from './locate.js';
 import { SURVEY_CAPTURE } from './races.js';
 import { Tally } from './repeats.js';
-import { emptyCoverage, type ScenarioReport, scenarioVerdict } from './report.js';
+import { emptyCoverage, placesOf, type ScenarioReport, scenarioVerdict } from './report.js';
 import { diagnoseVariant, type VariantDiagnosis, type VariantRuns } from './variant.js';
 
-type Outcome = Pick<ScenarioReport, 'adapter' | 'variants' | 'findings' | 'coverage' | 'problems'>;
+type Outcome = Pick<
+  ScenarioReport,
+  'adapter' | 'variants' | 'findings' | 'ignoreComments' | 'sources' | 'coverage' | 'problems'
+>;
 
 /** `progress` is kept up to date, for the caller to look at. Rejects with a `DetcheckError` if a run fails. */
 export async function diagnose(
@@ -127,19 +130,26 @@ class Diagnosis {
       const verdict = verdictOf(evidence.map(({ finding }) => gated(finding, options.strict)));
       return { report: { ...report, control, verdict }, reduction: report.reduction, control, evidence };
     });
-    if (options.save !== undefined) {
-      for (const { report, survey } of variants) {
-        const folder = variants.length > 1 ? join(options.save, report.reduction ?? '') : options.save;
-        saveFields(folder, fieldsOf(survey.outputValues ?? {}, survey.layouts), options.saveFormat ?? 'npy');
-      }
+    const { save, saveFormat = 'npy', archive } = options;
+    for (const { report, survey } of variants) {
+      const fields = fieldsOf(survey.outputValues ?? {}, survey.layouts);
+      if (save) saveFields(variants.length > 1 ? join(save, report.reduction ?? '') : save, fields, saveFormat);
+      if (archive) saveFields(join(archive, survey.digest), fields, 'npy');
     }
     return {
       adapter: variants[0].survey.adapter,
       variants: judged.map(({ report }) => report),
-      findings: mergeFindings(judged, locator, options),
+      ...this.located(judged),
       coverage: coverageOf(variants, options.races, locator),
       problems: options.races === 'off' ? [] : uncheckedKernels(variants),
     };
+  }
+
+  private located(variants: readonly VariantEvidence[]): Pick<Outcome, 'findings' | 'ignoreComments' | 'sources'> {
+    const { locator, options } = this;
+    const findings = mergeFindings(variants, locator, options);
+    const ignoreComments = locator.ignoreComments();
+    return { findings, ignoreComments, sources: locator.sourcesOf([...findings.flatMap(placesOf), ...ignoreComments]) };
   }
 
   private async explainHang(error: RunError, { reduction, seed }: RunRequest): Promise<Outcome> {
@@ -148,7 +158,7 @@ class Diagnosis {
     return {
       adapter: record.adapter,
       variants: [],
-      findings: mergeFindings([variant], this.locator, this.options),
+      ...this.located([variant]),
       coverage: { ...emptyCoverage(), dispatches: record.dispatches, checked: 1, races: 'sample' },
       problems: [`No run finished, so nothing after dispatch ${record.dispatches} was checked. ${error.message}`],
     };

@@ -50,10 +50,8 @@ export function mergeFindings(
       merged.set(key, kept);
     }
   }
-  const rank = ({ finding }: { finding: Finding }): number =>
-    FINDING_KINDS.indexOf(finding.kind) + (finding.severity === 'error' ? 0 : FINDING_KINDS.length);
   return [...merged.values()]
-    .sort((a, b) => rank(a) - rank(b))
+    .sort((a, b) => rankOf(a.finding) - rankOf(b.finding))
     .map(({ finding, launch }, index) => {
       if (!launch || options.reproducers === undefined) return finding;
       const folder = join(options.reproducers, `${index + 1}-${finding.kind}`);
@@ -61,12 +59,19 @@ export function mergeFindings(
     });
 }
 
+/** Errors first, in order of precedence. */
+export function rankOf({ kind, severity }: Finding): number {
+  return FINDING_KINDS.indexOf(kind) + (severity === 'error' ? 0 : FINDING_KINDS.length);
+}
+
 /** Of two findings on the same lines, the one that says more is shown. */
-function weightOf(finding: Finding): number {
+export function weightOf(finding: Finding): number {
   return (finding.severity === 'error' ? 2 : 0) + ('reach' in finding && finding.reach?.outcome === 'output' ? 1 : 0);
 }
 
-function keyOf(finding: Finding): string {
+/** Equal for findings that are reported as one. */
+export function keyOf(finding: Finding): string {
+  if (finding.kind === 'changed') return `changed ${finding.reductions}`;
   if (finding.sites.length > 0) return findingKey(finding);
   if (finding.kind === 'wrong' && finding.cause === 'nan') return `nan ${finding.output}`;
   if (finding.kind === 'wrong' && finding.cause === 'invariant')

@@ -34,6 +34,8 @@ export interface DiagnoseOptions {
   /** Saves each variant's outputs below this folder. */
   save?: string;
   saveFormat?: 'npy' | 'plotfile';
+  /** Saves each result's outputs below this folder, under its digest. */
+  archive?: string;
   /** Saves a launch file for each finding below this folder. */
   reproducers?: string;
 }

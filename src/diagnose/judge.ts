@@ -1,6 +1,7 @@
 // Whether a variant's outputs are right: references, invariants and NaN.
 import { roundOffOf } from '../compare/comparison.js';
 import { compareFieldSets } from '../compare/fields.js';
+import { sliceOfWidest } from '../compare/slice.js';
 import { type Tolerance, type Tolerances, toleranceFor } from '../compare/tolerances.js';
 import { numbersOf, viewOf } from '../numeric/elements.js';
 import { componentNames, elementLabel, type Field, isFloat } from '../numeric/field.js';
@@ -20,7 +21,9 @@ export async function judge(
       const compared = compareFieldSets(fields, expected, completed(tolerances, fields, allowsNaN));
       const names = new Set(compared.map(({ name }) => name));
       const uncompared = fields.flatMap(componentNames).filter((name) => !names.has(name));
-      return { source, passed: compared.every(({ passed }) => passed), fields: compared, uncompared, notes };
+      const failed = compared.filter(({ passed }) => !passed);
+      const slice = sliceOfWidest(failed, fields, expected);
+      return { source, passed: failed.length === 0, fields: compared, uncompared, slice, notes };
     }),
   );
   const wrong = { kind: 'wrong', severity: 'error', sites: [] as never[] } as const;

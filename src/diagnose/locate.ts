@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { displayPath } from '../base/paths.js';
 import type { Site } from '../base/source.js';
+import { IGNORE_MARK } from '../base/verdict.js';
 import { PACKAGE_ROOT } from '../base/version.js';
 import { accessing } from '../formats/file-errors.js';
 import { readText } from '../formats/text-file.js';
@@ -10,6 +11,7 @@ import { KERNEL_FILES } from '../reduce/kernels.js';
 import type { KernelSource } from '../trace/types.js';
 
 const SAVED_SHADERS = '.detcheck/shaders';
+const IGNORE_COMMENT = new RegExp(`//\\s*(?=${IGNORE_MARK})`);
 
 /** A file whose whole text stands in a shader. */
 interface Piece {
@@ -25,6 +27,7 @@ export class Locator {
     Object.entries(KERNEL_FILES).map(([path, text]) => [join(PACKAGE_ROOT, path), text]),
   );
   private readonly shaders = new Map<string, { code: string; pieces?: Piece[] }>();
+  private readonly saved = new Map<string, string>();
 
   addFiles(paths: readonly string[]): void {
     for (const path of paths) {
@@ -48,16 +51,43 @@ export class Locator {
 
   /** Undefined if the line comes from no file. */
   inFile(shaderName: string, line: number): { file: string; line: number } | undefined {
-    const shader = this.shaders.get(shaderName);
-    if (!shader) return undefined;
-    shader.pieces ??= this.piecesOf(shader.code);
-    const piece = shader.pieces.find(({ startLine, lineCount }) => line >= startLine && line < startLine + lineCount);
+    const piece = this.piecesIn(shaderName).find(
+      ({ startLine, lineCount }) => line >= startLine && line < startLine + lineCount,
+    );
     return piece && { file: displayPath(piece.file), line: line - piece.startLine + piece.blankLines + 1 };
   }
 
   /** Whether the file, as `inFile` names it, is one of detcheck's own kernels. */
   isOwn(file: string): boolean {
     return Object.keys(KERNEL_FILES).some((path) => join(PACKAGE_ROOT, path) === resolve(file));
+  }
+
+  /** The `detcheck-ignore` comments of every shader. Files are searched too, since programs often strip comments. */
+  ignoreComments(): Site[] {
+    const shaders = [...this.shaders];
+    const inStrings = shaders.flatMap(([name, { code }]) =>
+      ignoreCommentsIn(name, code).flatMap((site) => (this.inFile(name, site.line) ? [] : this.site(site))),
+    );
+    const inFiles = [...this.texts].flatMap(([path, text]) => {
+      const comments = ignoreCommentsIn(displayPath(path), text);
+      const isUsed = ([name]: [string, unknown]): boolean => this.piecesIn(name).some(({ file }) => file === path);
+      return comments.length > 0 && shaders.some(isUsed) ? comments : [];
+    });
+    return [...inFiles, ...inStrings];
+  }
+
+  /** The text of each file in which these located sites lie. */
+  sourcesOf(sites: readonly Site[]): Record<string, string> {
+    const textOf = (path: string): string => this.saved.get(path) ?? this.texts.get(path) ?? '';
+    const files = new Set(sites.map(({ file }) => file));
+    return Object.fromEntries([...files].map((file) => [file, textOf(resolve(file)).replace(/\r\n?/g, '\n')]));
+  }
+
+  private piecesIn(shaderName: string): Piece[] {
+    const shader = this.shaders.get(shaderName);
+    if (!shader) return [];
+    shader.pieces ??= this.piecesOf(shader.code);
+    return shader.pieces;
   }
 
   /** The longest come first, since one file may hold another's whole text. */
@@ -78,13 +108,26 @@ export class Locator {
 
   private save(shaderName: string): string {
     const path = resolve(SAVED_SHADERS, shaderName.replace(/[^\w.-]+/g, '_').slice(-100));
+    const code = this.shaders.get(shaderName)?.code ?? '';
+    this.saved.set(path, code);
     accessing('write', path, () => {
       mkdirSync(SAVED_SHADERS, { recursive: true });
       writeFileSync(join(SAVED_SHADERS, '.gitignore'), '*\n');
-      writeFileSync(path, this.shaders.get(shaderName)?.code ?? '');
+      writeFileSync(path, code);
     });
     return displayPath(path);
   }
+}
+
+/** Each site starts at the mark. */
+function ignoreCommentsIn(file: string, code: string): Site[] {
+  if (!code.includes(IGNORE_MARK)) return [];
+  return code.split(/\r\n|\r|\n/).flatMap((text, index) => {
+    const match = IGNORE_COMMENT.exec(text);
+    // One that is itself commented out, or only mentioned, does not count.
+    if (!match || match.index !== text.indexOf('//')) return [];
+    return { file, line: index + 1, column: match.index + match[0].length + 1, length: IGNORE_MARK.length, text };
+  });
 }
 
 /** Programs often strip comments on the way. Every line stays where it was. */

@@ -1,6 +1,7 @@
 // Running a variant N times and tallying the results. Only a few records are kept, however many runs there are.
 import type { FieldComparison } from '../compare/comparison.js';
 import { compareFields } from '../compare/fields.js';
+import { type Slice, sliceOfWidest } from '../compare/slice.js';
 import { fieldsOf, type RunRecord, type Values } from '../runner/subject.js';
 import type { Digests, HostLog } from '../trace/types.js';
 import type { Investigation } from './investigation.js';
@@ -16,6 +17,8 @@ export interface Parting {
   name: string;
 }
 
+type StepDigests = Pick<RunRecord, 'steps' | 'outputs' | 'finalStep'>;
+
 export class Tally {
   readonly runsByDigest = new Map<string, number[]>();
   /** The seed of a run that dispatched each kernel, and its name, by the kernel's id. */
@@ -23,6 +26,8 @@ export class Tally {
   /** The widest difference of each output. */
   readonly spread = new Map<string, FieldComparison>();
   spreadRuns = 0;
+  /** Through the first differing outputs that were read back. */
+  slice?: Slice;
   earliest?: Parting;
   /** The first run whose host code did something else although it had seen the same. */
   hostRun?: number;
@@ -80,7 +85,10 @@ export class Tally {
     this.earliest = (parting.step - earliest.step || parting.run - earliest.run) < 0 ? parting : earliest;
     if (!record.outputValues) return;
     this.spreadRuns++;
-    for (const field of compareValues(record.outputValues, first.outputValues ?? {}, first.layouts)) {
+    const { outputValues: expected = {}, layouts } = first;
+    const compared = compareValues(record.outputValues, expected, layouts);
+    this.slice ??= sliceOfWidest(compared, fieldsOf(record.outputValues, layouts), fieldsOf(expected, layouts));
+    for (const field of compared) {
       const widest = this.spread.get(field.name);
       if (!widest || isWider(field, widest)) this.spread.set(field.name, field);
     }
@@ -99,7 +107,7 @@ export function compareValues(values: Values, others: Values, layouts: RunRecord
   });
 }
 
-function firstDifference(a: RunRecord, b: RunRecord): Omit<Parting, 'run'> {
+export function firstDifference(a: StepDigests, b: StepDigests): Omit<Parting, 'run'> {
   const differing = (x: Digests = {}, y: Digests = {}): string | undefined =>
     Object.keys({ ...x, ...y }).find((name) => x[name] !== y[name]);
   for (let index = 0; index < Math.max(a.steps.length, b.steps.length); index++) {

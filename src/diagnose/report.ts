@@ -1,10 +1,11 @@
 // The report: everything that a command found, as plain data. `--json` writes it as it is.
 import type { LaunchFinding } from '../base/launch-findings.js';
-import type { CallSite } from '../base/source.js';
-import { type DispatchRef, type FindingBase, type Verdict, worstVerdict } from '../base/verdict.js';
+import type { CallSite, Site } from '../base/source.js';
+import { type DispatchRef, type FindingBase, type FindingKind, type Verdict, worstVerdict } from '../base/verdict.js';
 import { VERSION } from '../base/version.js';
 import type { FieldComparison } from '../compare/comparison.js';
 import type { Violation } from '../compare/invariants.js';
+import type { Slice } from '../compare/slice.js';
 import type { Norm } from '../compare/tolerances.js';
 import type { AdapterDescription } from '../device/open.js';
 import type { ReductionMode } from '../reduce/index.js';
@@ -24,6 +25,44 @@ export interface Report {
   detcheck: string;
   verdict: ReportVerdict;
   scenarios: ScenarioReport[];
+  /** Every suppression that could have applied. */
+  suppressions?: Suppression[];
+  /** Set when this is one part of a job, whose verdict `detcheck merge` gives. */
+  shard?: ShardInfo;
+}
+
+export interface Suppression {
+  kinds: FindingKind[];
+  reason: string;
+  /** The shader or the config file. */
+  file: string;
+  /** Of the comment. */
+  line?: number;
+  /** Its position in the config file, from 1. */
+  entry?: number;
+  /** How many findings it matched. */
+  matches: number;
+  /** True when it matched nothing although races were checked. */
+  stale: boolean;
+}
+
+export interface ShardInfo {
+  /** Counts from 1. */
+  index: number;
+  count: number;
+  /** What all shards of a job have in common. */
+  plan: {
+    batch?: string;
+    scenarios: string[];
+    repeat: number;
+    seed: number;
+    params: ParamValues;
+    reductions?: readonly ReductionMode[];
+    races: string;
+    strict: boolean;
+    /** Whether a baseline was compared. */
+    compared: boolean;
+  };
 }
 
 export interface ScenarioReport {
@@ -39,6 +78,12 @@ export interface ScenarioReport {
   variants: VariantReport[];
   /** Errors first, in order of precedence. */
   findings: Finding[];
+  /** Findings that a suppression excuses. They play no part in the verdict. */
+  suppressed?: Finding[];
+  /** The shaders' `detcheck-ignore` comments. */
+  ignoreComments?: Site[];
+  /** The text of each file that holds a finding or such a comment. */
+  sources?: Record<string, string>;
   coverage: Coverage;
   /** Why the scenario, or part of it, could not be checked. */
   problems: string[];
@@ -61,6 +106,8 @@ export interface VariantReport {
   firstDivergence: Divergence | null;
   /** For each output, the largest difference between the first run and any of `runs` others. */
   spread?: { runs: number; fields: FieldComparison[] };
+  /** Where the first run and another differ. */
+  slice?: Slice;
   /** The difference between two runs, step by step. */
   growth?: GrowthPoint[];
   /** How `spread` compares with what round-off alone can do. */
@@ -69,6 +116,21 @@ export interface VariantReport {
   /** Given when too much data was checkpointed to judge the invariants at every step. */
   invariantSteps?: { checked: number; total: number };
   notes: Notes;
+  baseline?: BaselineCheck;
+}
+
+export interface BaselineCheck {
+  file: string;
+  /** The last three come from an update, which is `refused` unless the scenario is reproducible. */
+  outcome: 'same' | 'changed' | 'missing' | 'added' | 'replaced' | 'refused';
+  upgrades: Upgrade[];
+}
+
+/** Something that has another version now than when the baseline was recorded. */
+export interface Upgrade {
+  what: 'driver' | 'dawn' | 'numerics';
+  from: string;
+  to: string;
 }
 
 export interface Divergence {
@@ -109,6 +171,8 @@ export interface ReferenceCheck {
   fields: FieldComparison[];
   /** Outputs for which it has no values. */
   uncompared: string[];
+  /** Through a field that is beyond tolerance. */
+  slice?: Slice;
   notes: Notes;
 }
 
@@ -172,8 +236,11 @@ export interface HostFinding extends FindingBase<'host'> {
 }
 
 export interface UnexplainedFinding extends FindingBase<'unexplained'> {
-  /** `dispatch`: equal inputs gave unequal outputs. `host`: all on the device agreed. `unknown`: it did not happen again. */
-  origin: 'dispatch' | 'host' | 'unknown';
+  /**
+   * `dispatch`: equal inputs gave unequal outputs. `host`: all on the device agreed. `unknown`: it did not happen again.
+   * `shards`: it showed only when their reports were merged.
+   */
+  origin: 'dispatch' | 'host' | 'unknown' | 'shards';
   /** Whether that dispatch was race-checked. */
   checked: boolean;
   divergence: Divergence;
@@ -186,18 +253,41 @@ export type WrongFinding = FindingBase<'wrong'> &
     | { cause: 'nan'; output: string; element: string; count: number }
   );
 
+export interface ChangedFinding extends FindingBase<'changed'> {
+  baseline: string;
+  /** The recorded digest, and this run's. */
+  digests: [string, string];
+  /** The first value that differs. Null when the entry's own digests do not add up, because it was edited. */
+  first: { step: number; name: string } | null;
+  /** The final outputs that differ. */
+  outputs: string[];
+  upgrades: Upgrade[];
+  /** How far they moved, if the recorded outputs were saved. */
+  fields?: FieldComparison[];
+  slice?: Slice;
+}
+
 /** A finding of one variant. */
 export type VariantFinding =
   CheckedFinding | NaiveSumFinding | HostFinding | UnexplainedFinding | WrongFinding | UploadFinding;
 
-export type Finding = VariantFinding & {
+export type Finding = (VariantFinding | ChangedFinding) & {
   /** The variants in which it was found. */
   reductions: Reduction[];
   /** The variants whose runs differed because of it. */
   explains: Reduction[];
   /** True when it is a warning only because it belongs to the control. */
   control?: boolean;
+  /** The reason that a suppression gives. */
+  suppression?: string;
+  /** True when it stands in spite of that, because runs differed. */
+  overruled?: boolean;
 };
+
+/** Where it is at fault, then what explains it. */
+export function placesOf(finding: Finding): Site[] {
+  return 'context' in finding ? [...finding.sites, ...finding.context] : finding.sites;
+}
 
 /** A fault outranks what could not be checked, which outranks a pass. */
 export function combinedVerdict(verdicts: readonly ReportVerdict[]): ReportVerdict {
@@ -210,8 +300,9 @@ export function scenarioVerdict({ findings, problems }: Pick<ScenarioReport, 'fi
   return combinedVerdict(problems.length > 0 ? [...errors, 'unchecked'] : errors);
 }
 
-export function reportOf(scenarios: ScenarioReport[]): Report {
-  return { schema: 1, detcheck: VERSION, verdict: combinedVerdict(scenarios.map(({ verdict }) => verdict)), scenarios };
+export function reportOf(scenarios: ScenarioReport[], suppressions: Suppression[] = []): Report {
+  const verdict = combinedVerdict(scenarios.map((scenario) => scenario.verdict));
+  return { schema: 1, detcheck: VERSION, verdict, scenarios, suppressions };
 }
 
 export function emptyCoverage(): Coverage {

@@ -76,6 +76,7 @@ export async function diagnoseVariant(
     digests: { steps, outputs, finalStep },
     firstDivergence: placement?.divergence ?? null,
     spread: tally.spreadRuns > 0 ? { runs: tally.spreadRuns, fields: [...tally.spread.values()] } : undefined,
+    slice: tally.slice,
     growth: placement?.growth,
     references,
     invariantSteps:

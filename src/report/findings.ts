@@ -2,6 +2,7 @@
 import { unreachable } from '../base/errors.js';
 import type { Site } from '../base/source.js';
 import type {
+  ChangedFinding,
   CheckedFinding,
   Finding,
   HostFinding,
@@ -10,6 +11,7 @@ import type {
   UnexplainedFinding,
   WrongFinding,
 } from '../diagnose/report.js';
+import { placesOf } from '../diagnose/report.js';
 import type { UploadFinding } from '../trace/types.js';
 import {
   describeComparison,
@@ -19,6 +21,7 @@ import {
   formatFigure,
 } from './comparison.js';
 import { describeEnvelope } from './envelope.js';
+import { describeUpgrades } from './gate.js';
 import { describeLaunchFinding, type FindingWords } from './launch-findings.js';
 import { counted, describeCallSite, describeDispatch, listed } from './wording.js';
 
@@ -28,12 +31,16 @@ export function describeFinding(finding: Finding): FindingWords {
   const words = wordsOf(finding);
   const reproducer =
     'reproducer' in finding && finding.reproducer ? [`Reproducer: detcheck check ${finding.reproducer}`] : [];
-  return { ...words, details: [...words.details, ...reproducer] };
+  return { ...words, details: [...words.details, ...suppressionWords(finding), ...reproducer] };
 }
 
-/** The places that `siteLabels` label. */
-export function placesOf(finding: Finding): Site[] {
-  return 'context' in finding ? [...finding.sites, ...finding.context] : finding.sites;
+export function labelledPlaces(finding: Finding): { site: Site; label: string }[] {
+  const { siteLabels } = wordsOf(finding);
+  return placesOf(finding).map((site, index) => ({ site, label: siteLabels[index] ?? '' }));
+}
+
+function suppressionWords({ suppression, overruled }: Finding): string[] {
+  return overruled ? [`It is suppressed ("${suppression}"), but no suppression excuses runs that differ.`] : [];
 }
 
 function wordsOf(finding: Finding): FindingWords {
@@ -46,6 +53,8 @@ function wordsOf(finding: Finding): FindingWords {
       return unexplainedWords(finding);
     case 'wrong':
       return wrongWords(finding);
+    case 'changed':
+      return changedWords(finding);
     case 'never-written':
     case 'overwritten-upload':
       return uploadWords(finding);
@@ -119,6 +128,10 @@ function unexplainedWords({ origin, checked, divergence }: UnexplainedFinding): 
       'It did not happen again in further runs, so the dispatch is not known.',
       'Raise --repeat, and try --races all.',
     ],
+    shards: [
+      'Shards on like adapters gave different results.',
+      'Run it without --shard to find the dispatch. If all runs then agree, look for what differs between the machines.',
+    ],
   }[origin];
   return {
     headline: `Runs differ in ${buffer} at step ${step}, and no cause was found`,
@@ -168,6 +181,27 @@ function wrongWords(finding: WrongFinding): FindingWords {
     default:
       return unreachable(finding);
   }
+}
+
+function changedWords({ baseline, digests, first, outputs, upgrades, fields }: ChangedFinding): FindingWords {
+  const place = first ? `, first in ${first.name} at step ${first.step}` : '';
+  const sizes = fields
+    ?.slice(0, FIELDS_LISTED)
+    .map((field) => `${describeComparison(field)}; relative L∞ ${formatFigure(field.relative.linf)}`);
+  const more = outputs.length > FIELDS_LISTED ? [`${outputs.length - FIELDS_LISTED} more`] : [];
+  const names = listed([...outputs.slice(0, FIELDS_LISTED), ...more]);
+  const advice = fields ? '' : ' With --baseline-outputs, the next change will be measured.';
+  return {
+    headline: `The outputs differ from the baseline${place}${upgrades.length > 0 ? ', after an upgrade' : ''}`,
+    siteLabels: [],
+    details: [
+      `${baseline} has the digest ${digests[0]}, and this run gave ${digests[1]}.`,
+      ...describeUpgrades(upgrades),
+      outputs.length > 0 ? `Final outputs that changed: ${names}.` : 'The final outputs are the same.',
+      ...(sizes ?? []),
+    ],
+    fix: `If the change is intended, run this again with --update-baseline, and commit the file.${advice}`,
+  };
 }
 
 function uploadWords({ kind, buffer, variable, at, callSite }: UploadFinding): FindingWords {

@@ -1,7 +1,15 @@
 // A scenario's result in words and rows: its variants, where they part, what was checked, and the verdict.
 
 import { isWider } from '../diagnose/repeats.js';
-import type { Coverage, Divergence, LineSet, ScenarioReport, VariantReport } from '../diagnose/report.js';
+import type {
+  Coverage,
+  Divergence,
+  LineSet,
+  ReferenceCheck,
+  Report,
+  ScenarioReport,
+  VariantReport,
+} from '../diagnose/report.js';
 import type { Notes } from '../runner/subject.js';
 import { formatFigure } from './comparison.js';
 import { describeEnvelope } from './envelope.js';
@@ -30,6 +38,10 @@ export function describeSetting({
     adapter &&
     `${adapter.engine === 'cpu' ? 'CPU engine' : adapter.name}, ${counted(workers, 'worker')}, ${seconds.toFixed(1)} s`;
   return [values, place && `(${place})`].filter(Boolean).join(' ');
+}
+
+export function scenarioRows({ scenarios }: Report): Rows {
+  return { header: ['scenario', 'verdict'], rows: scenarios.map(({ name, verdict }) => [name, verdict]) };
 }
 
 export function variantRows({ variants }: ScenarioReport): Rows {
@@ -110,6 +122,11 @@ export function spreadRows({ spread }: VariantReport): Rows {
       `${differing}/${count}`,
     ]),
   };
+}
+
+export function describeReference({ source, passed, uncompared }: ReferenceCheck): string {
+  const skipped = uncompared.length > 0 ? `, which has no values for ${listed(uncompared)}` : '';
+  return `${passed ? 'Within' : 'Beyond'} tolerance of ${source}${skipped}`;
 }
 
 export function describeNotes(notes: Notes): string {

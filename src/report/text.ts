@@ -9,18 +9,20 @@ import type {
 } from '../diagnose/report.js';
 import { comparisonTable, describeComparison } from './comparison.js';
 import { describeEnvelope } from './envelope.js';
-import { describeFinding, placesOf } from './findings.js';
+import { describeFinding, labelledPlaces } from './findings.js';
+import { describeGate, describeReportNotes } from './gate.js';
 import {
   describeCoverage,
   describeDivergence,
   describeNotes,
+  describeReference,
   describeSetting,
   describeVerdict,
+  scenarioRows,
   spreadRows,
   variantRows,
 } from './summary.js';
 import { plain, Terminal, type TextOptions, table } from './terminal.js';
-import { textTable } from './text-table.js';
 import { counted, listed } from './wording.js';
 
 const SPREAD_ROWS = 5;
@@ -29,11 +31,21 @@ const FINDINGS_SHOWN = 20;
 export function formatReport(report: Report, options: TextOptions = {}): string {
   const page = new Page(options);
   const blocks = report.scenarios.flatMap((scenario) => page.scenario(scenario));
+  blocks.push(describeReportNotes(report).map(plain).join('\n'));
   if (report.scenarios.length > 1) {
-    const rows = report.scenarios.map(({ name, verdict }) => [name, verdict]);
-    blocks.push(`${textTable({ header: ['scenario', 'verdict'], rows })}\n${page.verdict(report.verdict)}`);
+    blocks.push(`${table(scenarioRows(report))}\n${page.verdict(report.verdict)}`);
   }
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** One finding as plain text. */
+export function formatFinding(finding: Finding, scenario: ScenarioReport): string {
+  return new Page({}).finding(finding, scenario);
+}
+
+/** A finding's source lines as plain text, with its labels under them. */
+export function formatExcerpts(finding: Finding): string {
+  return new Page({}).excerpts(finding, String).join('\n');
 }
 
 class Page extends Terminal {
@@ -52,6 +64,7 @@ class Page extends Terminal {
       hidden > 0 ? `… and ${counted(hidden, 'more finding')}; --json has them all.` : '',
       [
         ...(ran ? describeCoverage(report).map((sentence) => this.prose(plain(sentence))) : []),
+        ...describeGate(report).map((sentence) => this.prose(plain(sentence))),
         ...report.problems.map((problem) => `${yellow('could not check')}: ${plain(problem)}`),
         this.prose(`${this.verdict(report.verdict)}: ${describeVerdict(report)}`),
       ].join('\n'),
@@ -78,13 +91,9 @@ class Page extends Terminal {
     return [...lines, ...variant.references.flatMap((reference) => this.reference(variant, reference))].join('\n');
   }
 
-  private reference(
-    variant: VariantReport,
-    { source, passed, fields, uncompared, notes, envelope }: ReferenceCheck,
-  ): string[] {
+  private reference(variant: VariantReport, check: ReferenceCheck): string[] {
+    const { fields, notes, envelope } = check;
     const noted = describeNotes(notes);
-    const verdict = passed ? `Within tolerance of ${source}` : `Beyond tolerance of ${source}`;
-    const skipped = uncompared.length > 0 ? `, which has no values for ${listed(uncompared)}` : '';
     // A gated variant's failures are findings, which name the worst zones.
     const worst = variant.control
       ? fields
@@ -94,25 +103,28 @@ class Page extends Terminal {
       : [];
     return [
       ...(noted ? [this.prose(this.labelled(variant, `Reference: ${noted}.`))] : []),
-      this.prose(this.labelled(variant, `${verdict}${skipped}:`)),
+      this.prose(this.labelled(variant, `${describeReference(check)}:`)),
       table(comparisonTable(fields)),
       ...(envelope && variant.control ? [this.prose(plain(describeEnvelope('The difference', envelope)))] : []),
       ...worst.map((line) => this.prose(plain(line))),
     ];
   }
 
-  private finding(finding: Finding, { variants }: ScenarioReport): string {
+  finding(finding: Finding, { variants }: ScenarioReport): string {
     const { bold, red, yellow, cyan } = this.colors;
-    const { headline, siteLabels, details, fix } = describeFinding(finding);
+    const { headline, details, fix } = describeFinding(finding);
     const paint = finding.severity === 'error' ? red : yellow;
     const only = finding.reductions.length < variants.length ? ` (${listed(finding.reductions)})` : '';
-    const places = placesOf(finding);
     return [
       this.prose(`${bold(paint(`${finding.severity}[${finding.kind}]`))}${only}: ${bold(plain(headline))}`),
-      ...places.flatMap((site, index) => this.excerpt(site, siteLabels[index] ?? '', paint)),
+      ...this.excerpts(finding, paint),
       ...details.map((detail) => this.prose(plain(detail), '  ')),
       this.prose(`${cyan('Fix')}: ${plain(fix)}`, '  '),
     ].join('\n');
+  }
+
+  excerpts(finding: Finding, paint: (text: string) => string): string[] {
+    return labelledPlaces(finding).flatMap(({ site, label }) => this.excerpt(site, label, paint));
   }
 
   private labelled({ reduction }: VariantReport, text: string): string {

@@ -1,0 +1,69 @@
+// The options that name report files, and clearing those files first, so that an earlier run's cannot pass for this one's.
+import { readFileSync, rmSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import type { Command } from 'commander';
+import { InputError } from '../base/errors.js';
+import { accessing } from '../formats/file-errors.js';
+
+/** `opening` tells a file that detcheck wrote in that format. */
+const FORMATS = {
+  json: { help: 'as JSON; - is standard output', opening: /^\{\s*"schema": \d+,\s*"detcheck"/ },
+  junit: { help: 'as JUnit XML', opening: /^<\?xml.*\s*<testsuites name="detcheck"/ },
+  sarif: { help: 'as SARIF, for code scanning', opening: /^.{0,300}"driver": \{\s*"name": "detcheck"/s },
+  markdown: { help: 'as a Markdown summary', opening: /^## detcheck: / },
+  html: { help: 'as one web page, with plots', opening: /^.{0,300}<meta name="generator" content="detcheck/s },
+};
+
+export type ReportFormat = keyof typeof FORMATS;
+export type ReportFlags = Partial<Record<ReportFormat, string>>;
+
+const FORMAT_NAMES = Object.keys(FORMATS) as ReportFormat[];
+
+export function addReportOptions(command: Command, formats: readonly ReportFormat[] = FORMAT_NAMES): Command {
+  command.optionsGroup('Reports:');
+  for (const name of formats) command.option(`--${name} <file>`, `write the report ${FORMATS[name].help}`);
+  return command
+    .optionsGroup('Options:')
+    .hook('preAction', clearReports)
+    .exitOverride((error) => {
+      if (error.exitCode !== 0) clearAfterUsageError();
+      throw error;
+    });
+}
+
+export function requestedReports(flags: ReportFlags): { format: ReportFormat; path: string }[] {
+  return FORMAT_NAMES.flatMap((format) => (typeof flags[format] === 'string' ? { format, path: flags[format] } : []));
+}
+
+async function clearReports(command: Command): Promise<void> {
+  const flags = command.opts();
+  const inputs = [...command.args, flags.baseline, flags.config, flags.tolerances].filter(Boolean);
+  const taken = new Set(inputs.map((path) => resolve(path)));
+  const reports = requestedReports(flags);
+  for (const { format, path } of reports) {
+    if (taken.size === taken.add(resolve(path)).size || /\.(m?[jt]s|wgsl)$/.test(path))
+      throw new InputError(
+        `--${format} needs a file of its own, and ${path} is source code, an input or another report.`,
+      );
+  }
+  const files = reports.map(({ path }) => path).filter((path) => path !== '-');
+  for (const path of files) accessing('write', path, () => isFile(path) && rmSync(path));
+  const { prepareOutput } = await import('./output.js');
+  for (const path of files) prepareOutput(path);
+}
+
+/** A mistyped command line may have put any file after `--json`, so only detcheck's own reports go. */
+function clearAfterUsageError(): void {
+  const options = Object.fromEntries(FORMAT_NAMES.map((name) => [name, { type: 'string' as const }]));
+  for (const { format, path } of requestedReports(parseArgs({ options, strict: false }).values as ReportFlags))
+    accessing(
+      'write',
+      path,
+      () => isFile(path) && FORMATS[format].opening.test(readFileSync(path, 'utf8')) && rmSync(path),
+    );
+}
+
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+}

@@ -1,0 +1,95 @@
+// The baseline file: its format, which is a promise, and updating it so that concurrent writers lose nothing.
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { lock } from 'proper-lockfile';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { InputError, messageOf } from '../base/errors.js';
+import { accessing } from '../formats/file-errors.js';
+import { readJsonFile } from '../formats/text-file.js';
+import { REDUCTION_MODES } from '../reduce/types.js';
+
+const FORMAT = 1;
+
+/** A lock that a killed process left behind is taken over after 10 s, well within these tries. */
+const LOCK_RETRIES = { retries: 120, minTimeout: 10, maxTimeout: 500, randomize: true };
+
+const digest = z.string().regex(/^[0-9a-f]{32}$/, 'A digest is 32 hexadecimal digits.');
+const digests = z.record(z.string(), digest);
+
+/** The order of the keys here is their order in the file. */
+const entrySchema = z.strictObject({
+  scenario: z.string(),
+  params: z.record(z.string(), z.union([z.number(), z.string(), z.boolean()])),
+  seed: z.int(),
+  reduction: z.enum(REDUCTION_MODES).nullable(),
+  adapter: z.string(),
+  driver: z.string(),
+  dawn: z.string().nullable(),
+  numerics: z.int(),
+  digest,
+  outputs: digests,
+  steps: z.array(digests),
+});
+
+const fileSchema = z.strictObject({
+  detcheckBaseline: z.literal(FORMAT, `This is no baseline, or one in a later format than ${FORMAT}.`),
+  entries: z.array(entrySchema),
+});
+
+export type BaselineEntry = z.output<typeof entrySchema>;
+
+/** Equal for entries that differ at most in their driver. */
+export function familyOf({ scenario, params, seed, reduction, adapter }: BaselineEntry): string {
+  return JSON.stringify([scenario, sortedKeys(params), seed, reduction, adapter]);
+}
+
+export function keyOf(entry: BaselineEntry): string {
+  return `${familyOf(entry)} ${entry.driver}`;
+}
+
+/** A file that does not exist has no entries. */
+export function readBaseline(path: string): BaselineEntry[] {
+  if (!existsSync(path)) return [];
+  const { entries } = readJsonFile(path, fileSchema);
+  const keys = new Set<string>();
+  const twin = entries.find((entry) => keys.size === keys.add(keyOf(entry)).size);
+  if (twin) throw new InputError(`${path} has two entries for ${twin.scenario} on ${twin.adapter}. Delete one.`);
+  return entries;
+}
+
+export function formatBaseline(entries: readonly BaselineEntry[]): string {
+  const sorted = entries
+    .toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))
+    .map((entry) => ({
+      ...entrySchema.parse(entry),
+      params: sortedKeys(entry.params),
+      outputs: sortedKeys(entry.outputs),
+      steps: entry.steps.map(sortedKeys),
+    }));
+  return `${JSON.stringify({ detcheckBaseline: FORMAT, entries: sorted }, null, 2)}\n`;
+}
+
+function sortedKeys<Value>(record: Record<string, Value>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** Adds entries, each in place of any with its key. Resolves to the entries from before and after. */
+export async function updateBaseline(
+  path: string,
+  fresh: readonly BaselineEntry[],
+): Promise<{ before: BaselineEntry[]; after: BaselineEntry[] }> {
+  accessing('write', path, () => mkdirSync(dirname(path), { recursive: true }));
+  const target = existsSync(path) ? realpathSync(path) : path;
+  const release = await lock(target, { realpath: false, retries: LOCK_RETRIES }).catch((error) => {
+    throw new InputError(`Cannot lock ${path}: ${messageOf(error)}.`);
+  });
+  try {
+    const before = readBaseline(path);
+    const after = [...new Map([...before, ...fresh].map((entry) => [keyOf(entry), entry])).values()];
+    accessing('write', path, () => writeFileAtomic.sync(path, formatBaseline(after)));
+    return { before, after };
+  } finally {
+    await release();
+  }
+}
