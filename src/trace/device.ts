@@ -1,4 +1,5 @@
 // The `GPUDevice` that the program under test sees. Objects that it creates are the real ones, with a few hooks.
+import { isSharedArrayBuffer } from 'node:util/types';
 import { DetcheckError, InputError } from '../base/errors.js';
 import { selectedBytes } from '../device/bytes.js';
 import type { Transfer } from './commands.js';
@@ -202,7 +203,7 @@ function owned<Owned extends { destroy(): void }>(object: Owned, context: Device
 
 /** Dawn refuses shared memory. */
 function unshared(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
-  return bytes.buffer instanceof SharedArrayBuffer ? bytes.slice() : (bytes as Uint8Array<ArrayBuffer>);
+  return isSharedArrayBuffer(bytes.buffer) ? bytes.slice() : (bytes as Uint8Array<ArrayBuffer>);
 }
 
 function override<Target extends object>(target: Target, members: object): Target {
