@@ -2,6 +2,7 @@
 import { fork } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { type ErrorData, errorData, errorFrom, RunError } from '../base/errors.js';
+import { DRIVER_CHATTER } from '../device/dawn.js';
 import type { Progress } from '../diagnose/investigation.js';
 
 export interface Watchers {
@@ -17,10 +18,6 @@ type Message<Result> = { progress: Progress } | { result: Result } | { error: Er
 export const PROGRESS_INTERVAL_MS = 100;
 const DISTINCT_LINES = 1000;
 const TAIL_LINES = 12;
-
-/** What Dawn and the Vulkan loader print whenever they start. */
-const DRIVER_CHATTER =
-  /^Warning: (max\w+ artificially reduced|.*Vulkan|.*vk[A-Z]|loader_|terminator_)|^ +(- While initializing|at \w+ \(\.\.)|XDG_RUNTIME_DIR|^$/;
 
 /** `entry` is a module that calls `serve`. When this settles, the process is gone. */
 export function supervise<Job, Result>(

@@ -12,6 +12,10 @@ const DEFAULT_TOGGLES: DawnToggles = { vulkan_enable_f16_on_nvidia: true, timest
 /** Under `exec`, the package's `create` is detcheck's own, and keeps Dawn's under this key. */
 export const NATIVE_CREATE = Symbol.for('detcheck.nativeCreate');
 
+/** What Dawn and the Vulkan loader print whenever they start. */
+export const DRIVER_CHATTER =
+  /^Warning: (max\w+ artificially reduced|.*Vulkan|.*vk[A-Z]|loader_|terminator_)|^ +(- While initializing|at \w+ \(\.\.)|XDG_RUNTIME_DIR|^$/;
+
 const require = createRequire(import.meta.url);
 
 /** Dawn frees an instance, and crashes its devices, once the object that `create` returned is collected. */

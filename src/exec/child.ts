@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { InputError, messageOf, RunError } from '../base/errors.js';
+import { DRIVER_CHATTER } from '../device/dawn.js';
 
 export interface ChildRequest {
   /** The program and its arguments. */
@@ -89,7 +90,11 @@ export async function runChild({
     release(child);
   }
   checkNotInterrupted();
-  return { failure, tail: output.toString().trimEnd().split(/\r?\n/).slice(-TAIL_LINES).join('\n') };
+  const lines = output
+    .toString()
+    .split(/\r?\n/)
+    .filter((line) => !DRIVER_CHATTER.test(line));
+  return { failure, tail: lines.slice(-TAIL_LINES).join('\n') };
 }
 
 /** For example `programError(command, 'wrote no file', tail)`. */

@@ -8,7 +8,7 @@ import { type ErrorData, RunError } from '../base/errors.js';
 import type { AdapterDescription } from '../device/open.js';
 import type { ElementType } from '../numeric/field.js';
 import { Arena } from '../trace/memory.js';
-import type { Trace } from '../trace/types.js';
+import type { KernelSource, Trace } from '../trace/types.js';
 
 export interface Header {
   /** The line that requested the device. */
@@ -53,8 +53,8 @@ const LARGEST_TRANSFER_BYTES = 2 ** 30;
 export class JournalWriter {
   private readonly lines: number;
   private readonly bytes: number;
-  /** Launches share the snapshots of buffers that did not change between them. */
-  private readonly stored = new WeakMap<Uint8Array, StoredBytes>();
+  /** Launches share their kernel, and the snapshots of buffers that did not change between them. */
+  private readonly stored = new WeakMap<Uint8Array | KernelSource, StoredBytes>();
   private storedLength = 0;
   private deviceCount = 0;
   private broken = false;
@@ -72,9 +72,10 @@ export class JournalWriter {
   }
 
   append(device: number, entry: Entry): void {
-    const text = JSON.stringify({ device, ...entry }, (_, value) =>
-      value instanceof Uint8Array ? this.store(value) : value,
-    );
+    const text = JSON.stringify({ device, ...entry }, (key, value) => {
+      if (value instanceof Uint8Array) return this.store(value);
+      return key === 'kernel' && typeof value === 'object' ? this.storeKernel(value) : value;
+    });
     this.write(this.lines, `${text}\n`);
   }
 
@@ -88,6 +89,12 @@ export class JournalWriter {
     }
     this.storedLength += bytes.length;
     this.stored.set(bytes, place);
+    return place;
+  }
+
+  private storeKernel(kernel: KernelSource): StoredBytes {
+    const place = this.stored.get(kernel) ?? this.store(Buffer.from(JSON.stringify(kernel)));
+    this.stored.set(kernel, place);
     return place;
   }
 
@@ -110,7 +117,7 @@ export function readJournals(folder: string): Journal[] {
 function readThread(path: string): Journal[] {
   const file = openSync(`${path}.bytes`, 'r');
   const arena = new Arena((byteLength) => new SharedArrayBuffer(byteLength));
-  const loaded = new Map<string, Uint8Array>();
+  const loaded = new Map<string, Uint8Array | KernelSource>();
   const load = ({ bytesAt, length }: StoredBytes): Uint8Array => {
     const { chunk, byteOffset } = arena.take(length);
     const bytes = new Uint8Array(chunk, byteOffset, length);
@@ -119,11 +126,14 @@ function readThread(path: string): Journal[] {
     }
     return bytes;
   };
-  const revive = (_: string, value: Partial<StoredBytes> | null): unknown => {
+  const revive = (key: string, value: Partial<StoredBytes> | null): unknown => {
     if (typeof value?.bytesAt !== 'number') return value;
-    const key = `${value.bytesAt} ${value.length}`;
-    loaded.set(key, loaded.get(key) ?? load(value as StoredBytes));
-    return loaded.get(key);
+    const place = `${value.bytesAt} ${value.length}`;
+    if (!loaded.has(place)) {
+      const bytes = load(value as StoredBytes);
+      loaded.set(place, key === 'kernel' ? JSON.parse(Buffer.from(bytes).toString()) : bytes);
+    }
+    return loaded.get(place);
   };
 
   const journals: (Partial<Journal> & Pick<Journal, 'pieces'>)[] = [];

@@ -91,11 +91,12 @@ describe('processes and threads', () => {
   });
 
   test('child processes are matched by what they do, even with an environment of their own', async () => {
-    const { outcome, scenario } = await exec(spread("fork('part.cjs', part, { env: {} })", 'clean'), {
+    const { outcome, scenario } = await exec(spread("fork('part.cjs', part, { env: {} })", 'tickets+overwrite'), {
       options: ['--repeat', '3'],
     });
     expect(outcome).toEqual([0, 'reproducible']);
-    expect(scenario.coverage).toMatchObject({ dispatches: 3, checked: 3 });
+    expect(scenario.coverage).toMatchObject({ dispatches: 4, checked: 4 });
+    expect(scenario.findings).toMatchObject([{ kind: 'order-dependent', severity: 'warning' }]);
   });
 
   test('a fault is found in one worker thread of several', async () => {

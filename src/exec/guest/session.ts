@@ -12,6 +12,9 @@ import { inSource } from './source-maps.js';
 /** Later read-backs are still compared, by their digests. */
 const KEPT_VALUE_BYTES = 2 ** 28;
 
+/** A piece has to fit in a string. */
+const PIECE_DISPATCHES = 4096;
+
 const sessions = new Set<DeviceSession>();
 process.on('exit', () => {
   for (const session of sessions) session.save();
@@ -30,6 +33,7 @@ export class DeviceSession implements TraceListener {
   private readBacks: ReadBack[] = [];
   private keptBytes = 0;
   private pieceCount = 0;
+  private savedDispatches = 0;
   private unsaved = false;
   private hasFailed = false;
   private delivered: Promise<unknown> = Promise.resolve();
@@ -55,6 +59,7 @@ export class DeviceSession implements TraceListener {
     const { survey, capture } = this.order.trace ?? {};
     if (!this.unsaved && (survey || capture)) nextTurn().then(() => this.save());
     this.unsaved = true;
+    if (this.tracer.timeline.position.dispatch >= this.savedDispatches + PIECE_DISPATCHES) this.save();
   }
 
   readBack({ digest, bytes }: Transfer, type: ElementType | undefined): void {
@@ -96,6 +101,7 @@ export class DeviceSession implements TraceListener {
   save(): void {
     if (!this.unsaved) return;
     this.unsaved = false;
+    this.savedDispatches = this.tracer.timeline.position.dispatch;
     const { readBacks, tracer } = this;
     this.readBacks = [];
     const number = this.pieceCount++;
