@@ -36,7 +36,7 @@ export interface Dispatch {
   schedule?: Schedule;
   /** Mixed into the schedule's seed, so that the dispatches of one run are not all shuffled alike. */
   salt?: number;
-  /** Flat indices of the workgroups to run, ascending. Others run only if one of these waits for them. */
+  /** Flat indices of the workgroups to run, in forward order. Others run only if one of these waits for them. */
   only?: ArrayLike<number>;
   /** A `Date.now()` time, after which the dispatch ends in a `DeadlineError`. */
   deadline?: number;

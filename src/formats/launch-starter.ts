@@ -2,6 +2,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { format, parse } from 'node:path';
 import { InputError } from '../base/errors.js';
+import { product } from '../numeric/field.js';
 import { bindingUses } from '../wgsl/reflect.js';
 import { computeEntryPoints, overridesOf, parseShader, specialize } from '../wgsl/shader.js';
 import type { Program, Variable } from '../wgsl/tree.js';
@@ -29,9 +30,9 @@ function placeholder(type: Type, count: number): unknown {
 
 function starterEntry(program: Program, variable: Variable, grid: number[]): object {
   const type = storeTypeOf(variable.type);
-  const count = grid.reduce((product, extent) => product * extent);
+  const count = product(grid);
   if (variable.space === 'uniform' || variable.space === 'immediate') return { values: placeholder(type, grid[0]) };
-  const fill = bindingUses(program).get(variable)?.writes && !bindingUses(program).get(variable)?.reads ? 0 : 'random';
+  const fill = bindingUses(program).get(variable)?.reads ? 'random' : 0;
   if (type.kind === 'texture')
     return { size: grid.slice(0, { '1d': 1, '2d': 2 }[type.dimension as string] ?? 3), fill };
   // Counters start at zero.

@@ -14,6 +14,7 @@ import type {
   SubgroupSizeFinding,
   Witness,
 } from '../base/launch-findings.js';
+import { counted } from './wording.js';
 
 export interface FindingWords {
   headline: string;
@@ -47,10 +48,6 @@ function describeKind(finding: LaunchFinding): FindingWords {
     default:
       return unreachable(finding);
   }
-}
-
-function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
 }
 
 /** `5` for one dimension, `(5, 2)` for more; trailing zeros are left out. */

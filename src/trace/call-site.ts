@@ -3,6 +3,8 @@ import { fileURLToPath } from 'node:url';
 import type { CallSite } from '../base/source.js';
 
 const OWN_FOLDER = fileURLToPath(new URL('..', import.meta.url));
+/** All that lies outside detcheck when a built-in scenario runs. */
+const WORKER_POOL = /node_modules[\\/]piscina[\\/]/;
 
 /** Stacks cost by the frame, and the user's is nearly always among the first few. */
 const SHALLOW_FRAMES = 8;
@@ -20,7 +22,7 @@ export function callSite(inSource = (site: CallSite): CallSite => site): CallSit
       if (site && isUsers(site)) return site;
     }
   }
-  return frames[0];
+  return frames.find(({ file }) => !WORKER_POOL.test(file));
 }
 
 function isUsers({ file }: CallSite): boolean {

@@ -135,6 +135,16 @@ describe('order of atomics', () => {
     expect(checkLaunch(launchOf(code, 4, words(1), words(1)), { seed: 1 }).findings).toMatchObject([{ kind: 'race' }]);
   });
 
+  test('a long bounded spin, which makes other workgroups start early, is clean', () => {
+    const body = `if (l > 0u) { return; }
+      var seen = 0u;
+      for (var tries = 0u; tries < 20000u && seen == 0u; tries++) { seen = atomicLoad(&ready[(g.x / 64u + 3u) % 8u]); }
+      atomicStore(&ready[g.x / 64u], 1u);
+      y[g.x / 64u] += 1u;`;
+    const launch = launchOf(kernel(['ready: array<atomic<u32>>', 'y: array<u32>'], body), 8, words(8), words(8));
+    expect(checkLaunch(launch, { seed: 1 }).findings).toEqual([]);
+  });
+
   test('a weak exchange with no rival may still fail', () => {
     const code = kernel(['y: array<atomic<u32>>'], 'atomicCompareExchangeWeak(&y[g.x], 0u, 7u);');
     expect(checkLaunch(launchOf(code, 1, words(64)), { seed: 1 }).findings).toMatchObject([{ effect: 'lost-update' }]);
@@ -173,6 +183,19 @@ describe('subgroups', () => {
     const check = (subgroupSizes: number[]) => checkLaunch(launchOf(code, 1, words(1)), { seed: 1, subgroupSizes });
     expect(check([32, 16]).findings).toMatchObject([{ kind: 'race', subgroupSize: 16 }]);
     expect(check([32]).findings).toMatchObject([{ kind: 'subgroup-size', severity: 'warning' }]);
+  });
+
+  test('a float sum with one atomic for each subgroup is order-dependent once there are more than two', () => {
+    const body = `let sum = subgroupAdd(x[l]);\nif (subgroupElect()) { ${addFloat('total', 'sum')} }`;
+    const launch = launchOf(
+      kernel(['x: array<f32>', 'total: atomic<u32>'], body, 'enable subgroups;'),
+      1,
+      waves(64),
+      words(1),
+    );
+    expect(checkLaunch(launch, { seed: 1 }).findings).toMatchObject([
+      { effect: 'round-off', subgroupSize: expect.any(Number) },
+    ]);
   });
 
   test('regrouping a sum that cancels is round-off', () => {

@@ -73,6 +73,9 @@ export function classesConflict(a: AccessClass, b: AccessClass): boolean {
   return a !== b || a === 'exclusive';
 }
 
+export const isWeakExchange = ({ atomic }: AccessSite): boolean => atomic?.name === 'atomicCompareExchangeWeak';
+export const isExchange = (site: AccessSite): boolean => isWeakExchange(site) || site.atomic?.name === 'atomicExchange';
+
 /** A vector of three is aligned like one of four. */
 export function alignmentOf(byteLength: number): number {
   return 2 ** Math.ceil(Math.log2(byteLength));

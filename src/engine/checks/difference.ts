@@ -3,12 +3,13 @@
 import { getFloat16 } from '@petamoriken/float16';
 import type { Binding } from '../../base/launch.js';
 import type { Difference } from '../../base/launch-findings.js';
+import { cellIndices } from '../../numeric/field.js';
 import { formatValue } from '../../numeric/floats.js';
 import { texelFormat } from '../../numeric/texel.js';
 import { describeOffset, soleScalar } from '../../wgsl/reflect.js';
 import type { Variable } from '../../wgsl/tree.js';
 import { SCALARS, type ScalarKind } from '../../wgsl/types.js';
-import { bytesOfBinding, type Trial, type Trials, unflatten } from './trials.js';
+import { bytesOfBinding, type Trial, type Trials } from './trials.js';
 
 export interface VariableDifference {
   variable: Variable;
@@ -48,12 +49,12 @@ export function scalarKinds({ name, type }: Variable): (byteOffset: number) => S
 export function elementName(variable: Variable, binding: Binding | undefined, position: number): string {
   if (binding?.resource.kind !== 'texture') return describeOffset(variable.name, variable.type, position).path;
   const { size } = binding.resource.levels[0];
-  return `${variable.name}[${unflatten(position, size)
+  return `${variable.name}[${cellIndices(size, position)
     .slice(0, size[2] > 1 ? 3 : 2)
     .join(', ')}]`;
 }
 
-/** Small integers have no exponent bits, and small negative ones have all of them. */
+/** Whether a word looks like a float. Small integers have no exponent bits, and small negative ones have all of them. */
 const isNormalOrZero = (value: number): boolean =>
   value === 0 || (Math.abs(value) >= 2 ** -126 && Number.isFinite(value));
 
@@ -112,10 +113,11 @@ function compareVariable(variable: Variable, a: Binding, b: Binding, wordsAsFloa
   return [{ variable, values, epsilon, maxAbsolute: worst.gap, magnitude, worst: { element, values: texts } }];
 }
 
-/** With `wordsAsFloats`, integers that look like the bits of floats are read as floats, as a float atomic's are. */
-export function compareTrials({ written }: Trials, a: Trial, b: Trial, wordsAsFloats = false): VariableDifference[] {
+export function compareTrials({ written, subject }: Trials, a: Trial, b: Trial): VariableDifference[] {
   if (a.hung || b.hung) return [];
-  return written.flatMap(({ variable }, at) => compareVariable(variable, a.result[at], b.result[at], wordsAsFloats));
+  return written.flatMap(({ variable }, at) =>
+    compareVariable(variable, a.result[at], b.result[at], subject.exchangesFloats),
+  );
 }
 
 /** Whether floats differ by no more than two orders of adding `terms` numbers can, with partial sums up to `peak`. */

@@ -1,8 +1,7 @@
 // Decides which atomics made two schedules differ, and whether the effect is round-off, a permutation or a lost update.
 import type { OrderDependentFinding, OrderEffect } from '../../base/launch-findings.js';
 import type { Variable } from '../../wgsl/tree.js';
-import { F32, leafOf } from '../../wgsl/types.js';
-import type { AccessSite } from './census.js';
+import { type AccessSite, isExchange, isWeakExchange } from './census.js';
 import { compareTrials, isPermutation, isRoundOff, summarize, type VariableDifference } from './difference.js';
 import { isBetweenAtomics } from './races.js';
 import type { Conflict, Updates } from './replay.js';
@@ -14,8 +13,6 @@ interface Contest {
   variable: Variable;
   sites: AccessSite[];
   conflicts: Conflict[];
-  /** Whether the variable holds the bits of floats. */
-  holdsFloats: boolean;
   /** The most updates of one cell, and for floats the largest partial sum. */
   terms: number;
   peak: number;
@@ -28,33 +25,23 @@ export interface OrderFindings extends Noise {
 /** From the mildest. */
 const EFFECTS: OrderEffect[] = ['round-off', 'permutation', 'lost-update'];
 
-const isWeakExchange = ({ atomic }: AccessSite): boolean => atomic?.name === 'atomicCompareExchangeWeak';
-const replacesValue = (site: AccessSite): boolean => isWeakExchange(site) || site.atomic?.name === 'atomicExchange';
-
 function contestsOf(trials: Trials, checked: readonly CheckedTrial[]): Contest[] {
   const replays = checked.map((trial) => trials.explain(trial));
   const conflicts = replays.flatMap((replay) => replay.conflicts.filter(isBetweenAtomics));
   const updatesOf = (site: AccessSite): Updates[] => replays.flatMap(({ updates }) => updates.get(site) ?? []);
   const contested = new Set(conflicts.flatMap(({ parties }) => parties.map(({ site }) => site)));
-  const castsFloats = trials.subject.expressions.some(
-    (node) =>
-      node.kind === 'operation' &&
-      node.name === 'bitcast' &&
-      [node, ...node.args].some(({ type }) => leafOf(type) === F32),
-  );
   return trials.subject.census.regions.flatMap((region) => {
     const sites = region.sites.filter(
       (site) => contested.has(site) || (isWeakExchange(site) && updatesOf(site).length > 0),
     );
     if (sites.length === 0) return [];
-    const holdsFloats = castsFloats && sites.some(replacesValue);
+    const holdsFloats = trials.subject.exchangesFloats && sites.some(isExchange);
     const most = (site: AccessSite, key: keyof Updates): number =>
       Math.max(0, ...updatesOf(site).map((all) => all[key]));
     return {
       variable: region.variable,
       sites,
       conflicts: conflicts.filter((conflict) => conflict.region === region),
-      holdsFloats,
       terms: sites.reduce((sum, site) => sum + most(site, 'mostOnOneCell'), 1),
       peak: holdsFloats ? Math.max(...sites.map((site) => most(site, 'peak'))) : 0,
     };
@@ -109,10 +96,9 @@ function findingFor(
 export function findOrderDependence(trials: Trials, baseline: CheckedTrial, rivals: CheckedTrial[]): OrderFindings {
   let contests = rivals.length > 0 ? contestsOf(trials, [baseline]) : [];
   if (contests.length === 0) contests = contestsOf(trials, rivals);
-  const wordsAsFloats = contests.some(({ holdsFloats }) => holdsFloats);
   const worst = new Map<Contest, Found<OrderDependentFinding>>();
   for (const rival of rivals) {
-    const differences = compareTrials(trials, baseline, rival, wordsAsFloats);
+    const differences = compareTrials(trials, baseline, rival);
     const blamed = contests.map((contest) => blame(contest, contests, differences));
     for (const [index, contest] of contests.entries()) {
       const share = blamed.some((own) => own.length > 0) ? blamed[index] : differences;
@@ -127,7 +113,6 @@ export function findOrderDependence(trials: Trials, baseline: CheckedTrial, riva
   return {
     found: [...worst.values()],
     conflicts: guilty.flatMap(({ conflicts }) => conflicts),
-    wordsAsFloats,
     beyond: (differences) =>
       differences.filter(
         (difference) => onlyRoundOff && !guilty.some(({ terms, peak }) => isRoundOff(difference, terms, peak)),

@@ -21,7 +21,7 @@ export function nthSchedule(seed: number, index: number): Schedule {
 export function meetings(conflicts: readonly Conflict[], subgroupSize: number): Plan[] {
   const pairs = conflicts.map(({ parties }) => parties.map(({ workgroup }) => workgroup).sort((a, b) => a - b));
   const distinct = new Map(pairs.filter(([a, b]) => a !== b).map((pair) => [pair.join(), pair]));
-  const schedule = scheduleFor(IN_STEP);
+  const schedule = { ...scheduleFor(IN_STEP), residentWorkgroups: 2 };
   return [...distinct.values()].slice(0, MOST_MEETINGS).map((first) => ({ schedule, subgroupSize, first }));
 }
 
@@ -29,7 +29,12 @@ export function meetings(conflicts: readonly Conflict[], subgroupSize: number): 
 export function mingling(conflicts: readonly Conflict[], schedule: Schedule, subgroupSize: number): Plan {
   const involved = new Set(conflicts.flatMap(({ parties }) => parties.map(({ workgroup }) => workgroup)));
   const first = [...involved].sort((a, b) => a - b);
-  return { schedule: { ...schedule, switching: true, residentWorkgroups: MOST_MINGLING }, subgroupSize, first };
+  const residentWorkgroups = Math.min(Math.max(first.length, 1), MOST_MINGLING);
+  return {
+    schedule: { ...schedule, workgroupOrder: 'forward', switching: true, residentWorkgroups },
+    subgroupSize,
+    first,
+  };
 }
 
 /** The plan with the forward order kept wherever these conflicts lie, so that they come out as in a forward run. */

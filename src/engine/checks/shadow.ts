@@ -7,7 +7,7 @@
 import { UnsupportedError } from '../../base/errors.js';
 import type { AddressSpace } from '../../base/launch-findings.js';
 import { type Code, HOST, type Hooks, LANE, type MemoryAccess, SLOT, type TextureAccess, WORKGROUP } from '../hooks.js';
-import { type Census, classesConflict, type Region, SPACE_ORDERED_BY } from './census.js';
+import { type Census, classesConflict, isWeakExchange, type Region, SPACE_ORDERED_BY } from './census.js';
 
 /** Suspects are remembered by blocks of 2^6 cells. */
 export const BLOCK_SHIFT = 6;
@@ -171,7 +171,7 @@ export class Shadow {
     const plane = planes.indexOf(kind);
     const tests = planes.flatMap((against, index) => (classesConflict(kind, against) ? [unordered(index)] : []));
     // A weak exchange may fail on its own, so its outcome is in doubt even with no rival.
-    const conflict = site.atomic?.name === 'atomicCompareExchangeWeak' ? 'true' : tests.join(' || ');
+    const conflict = isWeakExchange(site) ? 'true' : tests.join(' || ');
     const merged = epochs ? `$shadow.merge($token, $own, ${base}, ${WORKGROUP})` : floor;
     const token = kind === 'exclusive' ? '$own' : `${other(plane)} ? ${merged} : $own`;
     const checks = Array.from(

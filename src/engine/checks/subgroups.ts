@@ -17,6 +17,8 @@ import type { Noise } from './witness.js';
 
 /** Regrouping a sum moves it by about as much as nudging its terms does, times a few for the depth of the sum. */
 const NUDGE_MARGIN = 16;
+/** Relative. The bound for a long sum of f16 would excuse any difference at all. */
+const MOST_ROUND_OFF = 2 ** -5;
 
 /** The subgroup operations, or failing those the subgroup built-in inputs. Empty if the size cannot matter. */
 export function subgroupSpans({ program, expressions }: Subject): Span[] {
@@ -30,7 +32,7 @@ export function subgroupSpans({ program, expressions }: Subject): Span[] {
  * How far each result moves when the stored floats are moved by an ulp. This measures the round-off of a sum that
  * cancels, whose own size says nothing of its terms.
  */
-function nudgedDifferences(trials: Trials, baseline: Trial, wordsAsFloats: boolean): VariableDifference[] {
+function nudgedDifferences(trials: Trials, baseline: Trial): VariableDifference[] {
   const random = randomStream(trials.options.seed, 'nudge');
   const nudged = trials.runAltered(baseline, (variable, bytes) => {
     if (variable.space !== 'storage') return;
@@ -42,7 +44,7 @@ function nudgedDifferences(trials: Trials, baseline: Trial, wordsAsFloats: boole
       if (nudges) bytes[at] ^= 1;
     }
   });
-  return compareTrials(trials, baseline, nudged, wordsAsFloats).filter(({ maxAbsolute }) => maxAbsolute < Infinity);
+  return compareTrials(trials, baseline, nudged).filter(({ maxAbsolute }) => maxAbsolute < Infinity);
 }
 
 /** `others` ran like the baseline but for their size, those that the adapter advertises first. */
@@ -50,20 +52,20 @@ export function findSizeDependence(trials: Trials, baseline: Trial, others: Tria
   const { subject, options } = trials;
   let nudged: VariableDifference[] | undefined;
   const isNoise = (difference: VariableDifference): boolean => {
-    if (isRoundOff(difference, Math.min(subject.workgroupSize, 2 ** -5 / difference.epsilon || 0))) return true;
     if (difference.epsilon === 0) return false;
-    nudged ??= nudgedDifferences(trials, baseline, noise.wordsAsFloats);
+    if (isRoundOff(difference, Math.min(subject.workgroupSize, MOST_ROUND_OFF / difference.epsilon))) return true;
+    nudged ??= nudgedDifferences(trials, baseline);
     const moved = nudged.find(({ variable }) => variable === difference.variable)?.maxAbsolute ?? 0;
     return difference.maxAbsolute <= NUDGE_MARGIN * moved;
   };
   for (const other of others) {
-    const all = compareTrials(trials, baseline, other, noise.wordsAsFloats);
+    const all = compareTrials(trials, baseline, other);
     const differences = noise.beyond(all).filter((difference) => !isNoise(difference));
     if (differences.length === 0) continue;
     const size = other.plan.subgroupSize;
     const byLine = new Map(subgroupSpans(subject).map((span) => [subject.lineOf(span), span]));
-    const executed = subject.coverage.lines();
-    const ran = [...byLine].filter(([line]) => !executed.unexecutedLines.includes(line));
+    const { unexecutedLines } = subject.coverage.lines();
+    const ran = [...byLine].filter(([line]) => !unexecutedLines.includes(line));
     const finding: SubgroupSizeFinding = {
       kind: 'subgroup-size',
       severity: (options.subgroupSizes ?? SUBGROUP_SIZES).includes(size) ? 'error' : 'warning',

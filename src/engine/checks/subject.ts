@@ -1,13 +1,15 @@
 // A kernel under check: its program, and each instrumented form of it, compiled when first needed and then kept.
 import type { Launch } from '../../base/launch.js';
 import { type Site, type Span, siteOf } from '../../base/source.js';
+import { product } from '../../numeric/field.js';
 import { parseShader, specialize } from '../../wgsl/shader.js';
 import { type Expression, type Program, walk } from '../../wgsl/tree.js';
+import { F32, leafOf } from '../../wgsl/types.js';
 import type { Code } from '../hooks.js';
 import { compileKernel } from '../kernel.js';
 import type { Kernel, KernelOptions } from '../types.js';
 import { BoundsLog } from './bounds-log.js';
-import { type Census, takeCensus } from './census.js';
+import { type Census, isExchange, takeCensus } from './census.js';
 import { Coverage } from './coverage.js';
 import { Replay } from './replay.js';
 import { Shadow } from './shadow.js';
@@ -27,6 +29,11 @@ export function subjectOf({ code, file, entryPoint, constants }: Launch): Subjec
   return subject;
 }
 
+function castsFloat(node: Expression): boolean {
+  const isBitcast = node.kind === 'operation' && node.name === 'bitcast';
+  return isBitcast && [node, ...node.args].some(({ type }) => leafOf(type) === F32);
+}
+
 export class Subject {
   readonly program: Program;
   readonly workgroupSize: number;
@@ -37,18 +44,21 @@ export class Subject {
   readonly bounds = new BoundsLog();
   /** Every expression that the entry point can reach. */
   readonly expressions: Expression[] = [];
+  /** Whether it builds float atomics from exchanges, so that its integers may be the bits of floats. */
+  readonly exchangesFloats: boolean;
   private readonly kernels = new Map<string, Kernel>();
   private readonly lineStarts: number[];
 
   constructor(program: Program) {
     this.program = program;
-    this.workgroupSize = program.workgroupSize.reduce((product, extent) => product * extent);
+    this.workgroupSize = product(program.workgroupSize);
     this.lineStarts = [...program.code.matchAll(/\r\n|\r|\n/g)].map((end) => end.index + end[0].length);
     this.census = takeCensus(program);
     this.coverage = new Coverage(program, this.lineOf);
     this.shadow = new Shadow(this.census, this.workgroupSize);
     this.replay = new Replay(this.census, this.lineOf);
     for (const { body } of program.functions) walk(body, (node) => 'type' in node && this.expressions.push(node));
+    this.exchangesFloats = this.census.sites.some(isExchange) && this.expressions.some(castsFloat);
   }
 
   readonly lineOf = ({ start }: Span): number => this.lineStarts.findLastIndex((first) => first <= start) + 2;

@@ -1,6 +1,7 @@
 // Runs one launch again and again, each time on a fresh copy of the bytes that it writes.
 import type { Binding, Launch, Size3 } from '../../base/launch.js';
 import type { CheckOptions, InvocationId, LaunchFinding } from '../../base/launch-findings.js';
+import { cellIndices, product } from '../../numeric/field.js';
 import type { BoundVariable, Variable } from '../../wgsl/tree.js';
 import { FORWARD, type Schedule } from '../schedule.js';
 import { HangError, type Kernel, type Wait } from '../types.js';
@@ -14,7 +15,7 @@ import { type Subject, subjectOf } from './subject.js';
 export interface Plan {
   schedule: Schedule;
   subgroupSize: number;
-  /** Workgroups that run together ahead of the rest, ascending. */
+  /** Workgroups that come ahead of the rest, in a schedule that takes them forward. */
   first?: number[];
 }
 
@@ -60,10 +61,6 @@ export function bytesOfBinding({ resource }: Binding): Uint8Array {
   return resource.kind === 'buffer' ? resource.bytes : resource.levels[0].bytes;
 }
 
-export function unflatten(index: number, [width, height]: Size3): Size3 {
-  return [index % width, Math.floor(index / width) % height, Math.floor(index / width / height)];
-}
-
 export class Trials {
   readonly launch: Launch;
   readonly options: CheckOptions;
@@ -85,7 +82,7 @@ export class Trials {
     this.launch = launch;
     this.options = options;
     this.subject = subjectOf(launch);
-    this.workgroupCount = launch.workgroups.reduce((product, extent) => product * extent);
+    this.workgroupCount = product(launch.workgroups);
     for (const variable of this.subject.program.bindings) {
       const binding = this.bindingOf(variable);
       if (binding && this.subject.census.written.has(variable)) this.written.push({ variable, binding });
@@ -106,8 +103,8 @@ export class Trials {
   }
 
   invocation(workgroup: number, lane: number): InvocationId {
-    const local = unflatten(lane, this.subject.program.workgroupSize);
-    return { workgroup: unflatten(workgroup, this.launch.workgroups), local };
+    const local = cellIndices(this.subject.program.workgroupSize, lane) as Size3;
+    return { workgroup: cellIndices(this.launch.workgroups, workgroup) as Size3, local };
   }
 
   /** Measures two workgroups, and keeps as many as the budget pays for: runs at the start, the middle and the end. */
@@ -128,11 +125,11 @@ export class Trials {
   /** `inputs` stands in for the bindings that the kernel only reads. */
   run(kernel: Kernel, plan: Plan, result = this.freshResult(), inputs = this.unwritten): Trial {
     const { first } = plan;
-    const parts = first ? [first, this.except(first, this.sample)] : [this.sample];
+    const only = first ? [...first, ...this.except(first, this.sample)] : this.sample;
     this.runCount++;
     if (plan.schedule.switching) this.switchingRunCount++;
     try {
-      const waits = parts.flatMap((only) => this.dispatch(kernel, plan.schedule, [...result, ...inputs], only));
+      const waits = this.dispatch(kernel, plan.schedule, [...result, ...inputs], only);
       return { plan, kernel, result, waits, hung: false };
     } catch (error) {
       if (!(error instanceof HangError)) throw error;
@@ -212,7 +209,7 @@ export class Trials {
 
   private cellCount({ variable, cellBytes }: Region): number {
     const resource = this.bindingOf(variable)?.resource;
-    if (resource?.kind === 'texture') return resource.levels[0].size.reduce((product, extent) => product * extent);
+    if (resource?.kind === 'texture') return product(resource.levels[0].size);
     return Math.ceil((resource?.bytes.length ?? variable.type.size) / cellBytes);
   }
 }

@@ -14,7 +14,6 @@ export interface Noise {
   conflicts: readonly Conflict[];
   /** The part of a difference that their round-off cannot explain. */
   beyond(differences: VariableDifference[]): VariableDifference[];
-  wordsAsFloats: boolean;
 }
 
 /** Fills in the finding's witness, or null if no effect was seen. */
@@ -24,13 +23,15 @@ export function findWitness(trials: Trials, race: FoundRace, noise: Noise): void
   const { subgroupSize } = trial.plan;
   const switchAt = [...new Set(conflicts.flatMap(({ parties }) => parties.map(({ site }) => site.span)))];
   const kernel = trials.subject.variant(JSON.stringify(switchAt), subgroupSize, () => ({ switchAt }));
-  const free: Plan[] = SCHEDULES.map((index) => ({ schedule: nthSchedule(trials.options.seed, index), subgroupSize }));
-  if (trial.waits.length === 0) free.push(...meetings(conflicts, subgroupSize));
+  const free: Plan[] = [
+    ...SCHEDULES.map((index) => ({ schedule: nthSchedule(trials.options.seed, index), subgroupSize })),
+    ...meetings(conflicts, subgroupSize),
+  ];
   const still = noise.conflicts.length > 0 ? free.map((plan) => holdStill(plan, noise.conflicts)) : [];
   finding.witness = null;
   for (const plan of [...still, ...free]) {
     const rival = trials.run(kernel, plan);
-    const all = compareTrials(trials, trial, rival, noise.wordsAsFloats);
+    const all = compareTrials(trials, trial, rival);
     const differences = still.includes(plan) ? all : noise.beyond(all);
     if (differences.length === 0) continue;
     finding.witness = { seeds: [trial.plan.schedule.seed, plan.schedule.seed], difference: summarize(differences) };

@@ -1,0 +1,90 @@
+// Gathers one launch's findings while it is run under one plan after another.
+import { findingKey, type LaunchFinding } from '../../base/launch-findings.js';
+import { compareTrials } from './difference.js';
+import { findHangs } from './hangs.js';
+import { findOrderDependence, type OrderFindings } from './order.js';
+import { findOutOfBounds } from './out-of-bounds.js';
+import { holdStill, meetings, mingling, NAMED_SCHEDULES, nthSchedule } from './plans.js';
+import { type FoundRace, findRaces, isBetweenAtomics } from './races.js';
+import type { CheckedTrial, Found, Plan, Trials } from './trials.js';
+
+/** Forward, reversed and interleaved are always tried: each can show a fault that the others cannot. */
+const LEAST_SCHEDULES = 3;
+/** A few atomics often come out alike in most orders, so small launches get more schedules. */
+const MOST_SCHEDULES = 48;
+const EXTRA_SCHEDULES_WORK = 100_000;
+
+/** The findings of one launch, each from the first trial that showed it. */
+export class Search {
+  readonly found = new Map<string, Found>();
+  readonly races: FoundRace[] = [];
+  readonly trials: Trials;
+  /** Sites out of bounds that have been judged, each with its subgroup size. */
+  private readonly judged = new Set<string>();
+
+  constructor(trials: Trials) {
+    this.trials = trials;
+  }
+
+  /** Whether it is news. */
+  add(found: Found): boolean {
+    const key = findingKey(found.finding);
+    const known = this.found.get(key)?.finding;
+    if (known && (known.severity === 'error' || found.finding.severity === 'warning')) return false;
+    this.found.set(key, found);
+    return true;
+  }
+
+  /** Runs a plan with every check on. */
+  check(plan: Plan): CheckedTrial {
+    const { trials, judged } = this;
+    const trial = trials.check(plan);
+    const judgedBefore = judged.size;
+    for (const { site } of trial.violations) judged.add([plan.subgroupSize, site.kind, site.span.end].join());
+    const races = findRaces(trials, trial).filter((race) => this.add(race));
+    const others = [...(judged.size > judgedBefore ? findOutOfBounds(trials, trial) : []), ...findHangs(trials, trial)];
+    for (const found of others) this.add(found);
+    this.races.push(...races);
+    return trial;
+  }
+
+  /** Looks for order dependence among the atomics that conflicted in a forward trial. */
+  checkOrder(baseline: CheckedTrial): OrderFindings {
+    const rivals = baseline.suspects.atomic && !baseline.hung ? varyOrder(this, baseline) : [];
+    const order = findOrderDependence(this.trials, baseline, rivals);
+    for (const found of order.found) this.add(found);
+    return order;
+  }
+
+  has(kind: LaunchFinding['kind']): boolean {
+    return [...this.found.values()].some(({ finding }) => finding.kind === kind);
+  }
+}
+
+/** Tries other orders of the atomics that conflicted in the baseline, and returns the trials whose results differ. */
+function varyOrder(search: Search, baseline: CheckedTrial): CheckedTrial[] {
+  const { trials } = search;
+  const { subgroupSize } = baseline.plan;
+  const racing = (): FoundRace['conflicts'] =>
+    search.races.flatMap(({ finding, conflicts }) => (finding.kind === 'race' ? conflicts : []));
+  const rivals: CheckedTrial[] = [];
+  const attempt = (plan: Plan): void => {
+    let trial = search.check(plan);
+    // A race changes results too, so it must come out as it did in the baseline.
+    if (search.has('race')) trial = search.check(holdStill(plan, racing()));
+    if (compareTrials(trials, baseline, trial).length > 0) rivals.push(trial);
+  };
+  const settled = (): boolean => rivals.length > 0 || search.has('hang');
+  for (let index = 1; index < NAMED_SCHEDULES; index++) {
+    attempt({ schedule: nthSchedule(trials.options.seed, index), subgroupSize });
+    if (index + 1 >= LEAST_SCHEDULES && settled()) return rivals;
+  }
+  const conflicts = trials.explain(baseline).conflicts.filter(isBetweenAtomics);
+  for (const plan of meetings(conflicts, subgroupSize)) attempt(plan);
+  const hasWorkLeft = (): boolean => trials.work() < EXTRA_SCHEDULES_WORK;
+  for (let index = NAMED_SCHEDULES; index < MOST_SCHEDULES && hasWorkLeft() && !settled(); index++) {
+    const schedule = nthSchedule(trials.options.seed, index);
+    attempt(index % 3 === 0 ? { schedule, subgroupSize } : mingling(conflicts, schedule, subgroupSize));
+  }
+  return rivals;
+}
