@@ -17,6 +17,8 @@ export interface SettledOptions extends DiagnoseOptions, SubjectOptions, Baselin
   adapter?: string;
   /** Values for the scenario's parameters. */
   params: ParamValues;
+  /** Rewrites the shaders so that timing and the placing of invocations vary from run to run. Needs a GPU. */
+  stress?: boolean;
   /** The file of suppressions. By default `detcheck.config.json`, if the working folder has one. */
   config?: string;
   /** Does only this part of the runs. */
@@ -47,6 +49,7 @@ export const runSchema = z.strictObject({
     .transform((modes) => [...new Set(modes)])
     .optional(),
   races: z.enum(RACE_MODES).default('auto'),
+  stress: z.boolean().optional(),
   strict: z.boolean().default(false),
   timeoutSeconds: z.number().positive().default(300),
   save: path,

@@ -13,10 +13,10 @@ export interface RunJob {
 const progress = noProgress();
 
 serve(progress, async ({ file, options }: RunJob): Promise<ScenarioReport> => {
-  const { params: settings, engine, adapter, seed, timeoutSeconds } = options;
+  const { params: settings, engine, adapter, seed, timeoutSeconds, stress } = options;
   // The threads start while the rest of the program loads.
   const [subject, { diagnose }, { addEnvelopes }] = await Promise.all([
-    openScenario({ file, settings, engine, adapter, seed, timeoutSeconds }, options),
+    openScenario({ file, settings, engine, adapter, seed, timeoutSeconds, stress }, options),
     import('../diagnose/diagnose.js'),
     import('../sensitivity/explain.js'),
   ]);

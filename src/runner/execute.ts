@@ -25,6 +25,7 @@ export interface RunSettings {
   /** Seeds the scenario's `random`. */
   seed: number;
   timeoutSeconds: number;
+  stress?: boolean;
 }
 
 export async function executeScenario(
@@ -37,7 +38,10 @@ export async function executeScenario(
     seed: request.seed,
     deadline: Date.now() + (request.cpuSeconds ?? settings.timeoutSeconds) * 1000,
   });
-  const tracer = new Tracer(opened.device, request.trace);
+  const tracer = new Tracer(opened.device, {
+    ...request.trace,
+    stressSeed: settings.stress ? request.seed : undefined,
+  });
   const run = new ScenarioRun(scenario, tracer, settings.seed, request);
   const [outcome] = await Promise.allSettled([run.record()]);
   try {

@@ -7,6 +7,7 @@ import { type EngineChoice, type OpenedDevice, type OpenOptions, openDevice } fr
 import type { ReductionMode } from '../reduce/index.js';
 import { loadScenario } from '../scenario/load.js';
 import type { ParamValues } from '../scenario/params.js';
+import { STRESS_TOGGLES } from '../stress/stress.js';
 import { watchShaderFiles } from '../trace/shader-files.js';
 import { executeReference, executeScenario, type RunSettings } from './execute.js';
 import type { RunRecord, RunRequest } from './subject.js';
@@ -35,7 +36,8 @@ const devices = new Map<EngineChoice | undefined, Promise<OpenedDevice>>();
 let onDeviceLost: (error: RunError) => void;
 
 function deviceFor(engine: EngineChoice | undefined): Promise<OpenedDevice> {
-  const opening = devices.get(engine) ?? openDevice({ ...setup, engine }).then(watchForLoss);
+  const toggles = setup.stress ? STRESS_TOGGLES : undefined;
+  const opening = devices.get(engine) ?? openDevice({ ...setup, engine, toggles }).then(watchForLoss);
   devices.set(engine, opening);
   return opening;
 }
@@ -64,7 +66,10 @@ const tasks = {
     const [scenario, opened] = await Promise.all([loading, deviceFor(engine)]);
     return new Promise((resolve, reject) => {
       onDeviceLost = reject;
-      executeScenario(scenario, opened, setup, request).then(resolve, reject);
+      executeScenario(scenario, opened, { ...setup, stress: setup.stress && engine === setup.engine }, request).then(
+        resolve,
+        reject,
+      );
     });
   },
   reference: async (): ReturnType<typeof executeReference> => executeReference(await loading, setup.seed),

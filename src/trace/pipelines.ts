@@ -1,5 +1,6 @@
 // Shader modules, layouts and compute pipelines. They hold no data, so one run's are handed to the next.
 import { InputError } from '../base/errors.js';
+import type { Stress } from '../stress/stress.js';
 import { Kernel, type ShaderSource } from './kernel.js';
 
 /** An object that no run has asked for in this many runs is dropped, so generated shaders do not pile up. */
@@ -22,13 +23,16 @@ export class Pipelines {
   private readonly creationsThisRun = new Map<string, number>();
   private serialCount = 0;
   private run = 0;
+  private stress?: Stress;
 
   private constructor(private readonly device: GPUDevice) {}
 
-  static forNewRun(device: GPUDevice): Pipelines {
+  /** Either every run on a device is stressed, or none is. */
+  static forNewRun(device: GPUDevice, stress?: Stress): Pipelines {
     const store = stores.get(device) ?? new Pipelines(device);
     stores.set(device, store);
     store.run++;
+    store.stress = stress;
     store.creationsThisRun.clear();
     for (const [key, { lastRun }] of store.entries) if (lastRun < store.run - KEPT_RUNS) store.entries.delete(key);
     return store;
@@ -65,19 +69,22 @@ export class Pipelines {
     const bindGroupLayouts = [...descriptor.bindGroupLayouts];
     const serials = bindGroupLayouts.map((layout) => layout && this.serialOf(layout));
     return this.reuse(JSON.stringify(['layout', { ...descriptor, bindGroupLayouts: serials }]), () => {
-      const layout = this.device.createPipelineLayout({ ...descriptor, bindGroupLayouts });
+      const layout = this.device.createPipelineLayout({ ...descriptor, bindGroupLayouts, ...this.stress?.roomForSeed });
       this.groupLayouts.set(layout, bindGroupLayouts);
       return layout;
     });
   }
 
   pipeline(descriptor: GPUComputePipelineDescriptor): GPUComputePipeline {
-    return this.reuse(this.pipelineKey(descriptor), () =>
-      this.adopt(this.device.createComputePipeline(descriptor), this.describe(descriptor)),
-    );
+    return this.reuse(this.pipelineKey(descriptor), () => {
+      const description = this.describe(descriptor);
+      const created = this.stress?.pipeline(descriptor, description.kernel.source);
+      return this.adopt(created ?? this.device.createComputePipeline(descriptor), description);
+    });
   }
 
   async pipelineAsync(descriptor: GPUComputePipelineDescriptor): Promise<GPUComputePipeline> {
+    if (this.stress) return this.pipeline(descriptor);
     const key = this.pipelineKey(descriptor);
     const description = this.describe(descriptor);
     const created = this.entries.has(key) ? undefined : await this.device.createComputePipelineAsync(descriptor);

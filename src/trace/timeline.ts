@@ -1,5 +1,6 @@
 // A run's queue, in order: plays each command, keeps the host log, and tells the observers.
 import { digestBytes } from '../numeric/digest.js';
+import type { Stress } from '../stress/stress.js';
 import {
   type Command,
   type Copy,
@@ -31,6 +32,7 @@ export class Timeline {
     private readonly resources: Resources,
     private readonly stream: Stream,
     private readonly probe: Probe,
+    private readonly stress?: Stress,
   ) {}
 
   submit(commandLists: readonly (readonly Command[])[]): void {
@@ -93,17 +95,24 @@ export class Timeline {
     this.timestamps.dispatched(command);
     if (this.observers.length === 0) {
       // Without the shader's word on what it writes, which takes parsing it.
-      this.stream.dispatch(command);
+      this.send(command);
       this.probe.anythingWritten();
       return hash;
     }
     const at = { ...this.position, kernel: command.kernel.name, callSite: command.callSite };
     const played: PlayedDispatch = { command, at, hash, history: this.history, uses: usesOf(command) };
     for (const observer of this.observers) observer.beforeDispatch?.(played);
-    this.stream.dispatch(command);
+    this.send(command);
     for (const { region, writes } of played.uses) if (region && writes) this.probe.written(region.resource);
     for (const observer of this.observers) observer.afterDispatch?.(played);
     return hash;
+  }
+
+  private send(command: Dispatch): void {
+    const { stream, stress } = this;
+    const immediates = stress?.seeded(command.pipeline, command.immediates);
+    stream.dispatch(immediates ? { ...command, immediates } : command);
+    stress?.compete(() => stream.pass());
   }
 
   private copy(command: Copy): number {

@@ -4,6 +4,7 @@ import type { BufferResource } from '../base/launch.js';
 import type { CallSite } from '../base/source.js';
 import { digestBytes } from '../numeric/digest.js';
 import type { ElementType } from '../numeric/field.js';
+import { Stress } from '../stress/stress.js';
 import { callSite } from './call-site.js';
 import { Capture, Substitute } from './capture.js';
 import type { Transfer } from './commands.js';
@@ -63,7 +64,8 @@ export class Tracer {
     const resources = new Resources();
     const stream = new Stream(real);
     this.probe = new Probe(real, stream);
-    this.timeline = new Timeline(resources, stream, this.probe);
+    const stress = options.stressSeed === undefined ? undefined : new Stress(real, options.stressSeed);
+    this.timeline = new Timeline(resources, stream, this.probe, stress);
     const { observers, position } = this.timeline;
     if (options.survey)
       this.survey = { classes: new LaunchClasses(), uploads: new UploadChecks(), types: new ElementTypes() };
@@ -78,7 +80,7 @@ export class Tracer {
       resources,
       stream,
       timeline: this.timeline,
-      pipelines: Pipelines.forNewRun(real),
+      pipelines: Pipelines.forNewRun(real, stress),
       // A program may leave its buffers to the garbage collector.
       alive: listener ? undefined : new Set(),
       scopes: [],

@@ -14,6 +14,8 @@ export interface TraceOptions {
   /** Submits each dispatch alone, so that on the CPU engine the trace ends at the one that fails. */
   stepwise?: boolean;
   perturb?: Perturbation;
+  /** Runs every pipeline under stress. */
+  stressSeed?: number;
 }
 
 /** Seeded changes to the last bits of a run's floats. */

@@ -190,7 +190,7 @@ class Generator {
     const branch = () => `{\n${this.block(depth, { ...where, isUniform: false })}\n}`;
     const body = () => `{\n${this.block(depth, { ...where, isUniform: false, inLoop: true })}\n}`;
     const condition = () => this.value('bool', 2);
-    const i = `i${this.names++}`;
+    const i = `n${this.names++}`;
     return [
       () => `if ${condition()} ${branch()} else if ${condition()} ${branch()}`,
       () => `if ${condition()} ${branch()} else ${branch()}`,

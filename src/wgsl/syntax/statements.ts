@@ -134,8 +134,16 @@ function parseUnterminated(cursor: Cursor): StatementNode {
   return { kind: 'assert', expression: parseExpression(cursor), span: cursor.spanFrom(start) };
 }
 
+/** The span includes any attributes, so that another statement can be written before it. A block's starts at its brace. */
 function parseStatement(cursor: Cursor): StatementNode {
+  const { start } = cursor.token;
   parseAttributes(cursor);
+  const statement = parseAfterAttributes(cursor);
+  if (statement.kind !== 'block') statement.span = { start, end: statement.span.end };
+  return statement;
+}
+
+function parseAfterAttributes(cursor: Cursor): StatementNode {
   const { kind, start } = cursor.token;
   switch (kind) {
     case '{':
