@@ -20,7 +20,7 @@ export async function exec(
 ): Promise<Report> {
   if (command.length === 0) throw new InputError('No command was given.');
   const job: Job = { name: command.join(' '), diagnose: (options) => diagnoseProgram(command, options, watchers) };
-  return gated([job], { ...given, workers: given.workers ?? 1 });
+  return gated([job], given);
 }
 
 async function diagnoseProgram(
@@ -28,7 +28,7 @@ async function diagnoseProgram(
   options: SettledOptions,
   watchers: RunWatchers,
 ): Promise<ScenarioReport> {
-  const subject = new ProgramSubject(command, options, watchers.signal);
+  const subject = new ProgramSubject(command, { ...options, workers: options.workers ?? 1 }, watchers.signal);
   const progress = noProgress();
   watchers.onStart?.(subject.name);
   const timer = setInterval(() => watchers.onProgress?.(progress), PROGRESS_INTERVAL_MS);

@@ -22,8 +22,7 @@ export async function gated(jobs: readonly Job[], given: RunOptions): Promise<Re
   const uses: Suppression[] = [];
   try {
     for (const { scenario: at, firstRun, repeat } of shares) {
-      const workers = given.workers ?? Math.min(options.workers, repeat);
-      const diagnosed = await jobs[at].diagnose({ ...options, firstRun, repeat, workers, archive: baseline?.archive });
+      const diagnosed = await jobs[at].diagnose({ ...options, firstRun, repeat, archive: baseline?.archive });
       const { scenario, uses: own } = suppress(diagnosed, config);
       scenarios.push((await baseline?.apply(scenario)) ?? scenario);
       uses.push(...own);

@@ -1,5 +1,4 @@
 // The options of a run, as programs and the command line give them, with their defaults.
-import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import type { EngineChoice } from '../device/open.js';
@@ -11,7 +10,7 @@ import { REDUCTION_MODES } from '../reduce/types.js';
 import type { SubjectOptions } from '../runner/scenario-subject.js';
 import type { ParamValues } from '../scenario/params.js';
 
-export interface SettledOptions extends DiagnoseOptions, SubjectOptions, BaselineOptions {
+export interface SettledOptions extends DiagnoseOptions, Omit<SubjectOptions, 'repeat'>, BaselineOptions {
   engine: EngineChoice;
   /** Part of the name of the GPU to use. */
   adapter?: string;
@@ -28,9 +27,6 @@ export interface SettledOptions extends DiagnoseOptions, SubjectOptions, Baselin
 }
 
 export type RunOptions = Partial<Omit<SettledOptions, 'firstRun' | 'archive'>>;
-
-/** More threads than this only queue up for one GPU. */
-const MOST_DEFAULT_WORKERS = 8;
 
 const TOO_FEW_RUNS = 'It takes at least 2 runs to compare, or 1 run and a baseline.';
 
@@ -73,11 +69,7 @@ export function settleOptions(given: RunOptions): SettledOptions {
   const options = parseWith(runSchema, given, 'The options');
   const conflict = conflictIn(options);
   if (conflict) throw new InputError(conflict);
-  return { ...options, workers: options.workers ?? defaultWorkers(options.repeat) };
-}
-
-export function defaultWorkers(runs: number): number {
-  return Math.min(availableParallelism(), MOST_DEFAULT_WORKERS, runs);
+  return options;
 }
 
 function conflictIn({ repeat, baseline, updateBaseline, baselineOutputs, shard }: RunOptions): string | undefined {

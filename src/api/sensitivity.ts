@@ -6,7 +6,7 @@ import { parseWith } from '../formats/text-file.js';
 import { defaultName, findScenarios } from '../scenario/find.js';
 import type { ParamValues } from '../scenario/params.js';
 import type { MeasureOptions, SensitivityReport } from '../sensitivity/types.js';
-import { defaultWorkers, runSchema, type SettledOptions } from './options.js';
+import { runSchema, type SettledOptions } from './options.js';
 import type { RunWatchers } from './run.js';
 import { supervise } from './supervised.js';
 
@@ -42,8 +42,7 @@ export async function sensitivity(
   given: SensitivityOptions = {},
   watchers: RunWatchers = {},
 ): Promise<SensitivityReport> {
-  const parsed = parseWith(schema, given, 'The options');
-  const options = { ...parsed, workers: parsed.workers ?? defaultWorkers(parsed.members) };
+  const options = parseWith(schema, given, 'The options');
   const [file, ...others] = findScenarios([scenario]);
   if (others.length > 0) throw new InputError(`${scenario} holds ${others.length + 1} scenarios. Name one of them.`);
   watchers.onStart?.(defaultName(file));

@@ -24,6 +24,9 @@ merge(program);
 init(program);
 doctor(program);
 
+// Output that was lost, to a closed pipe or a full disk, must not end in a pass.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => process.exit(2));
+
 try {
   await program.parseAsync();
 } catch (error) {

@@ -26,7 +26,7 @@ export interface SharedFlags extends Pick<RunOptions, (typeof PASSED_ON)[number]
 }
 
 /** Those that `sensitivity` has too. */
-export function addEngineOptions(command: Command, defaultWorkers = 'the cores, at most 8'): Command {
+export function addEngineOptions(command: Command, defaultWorkers = 'the cores, at most 4 on a GPU'): Command {
   return command
     .option('-j, --workers <N>', `how many runs at once (default: ${defaultWorkers})`, wholeNumber)
     .addOption(

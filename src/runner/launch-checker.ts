@@ -6,7 +6,7 @@ import type { CapturedLaunch } from '../trace/types.js';
 import type { CheckOutcome, CheckTask } from './check-worker.js';
 import { Pool } from './pool.js';
 
-const MOST_THREADS = 8;
+const MOST_THREADS = 16;
 
 /** A message to a thread costs far more than checking a small launch. */
 const BATCH_LAUNCHES = 128;
@@ -21,7 +21,7 @@ export class LaunchChecker {
 
   /** Lets the threads load while the first run is under way. */
   start(): Pool<CheckTask, CheckOutcome[]> {
-    this.pool ??= new Pool(new URL('check-worker.js', import.meta.url), this.threads);
+    this.pool ??= new Pool(new URL('check-worker.js', import.meta.url), 1);
     return this.pool;
   }
 

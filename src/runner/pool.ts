@@ -10,17 +10,21 @@ const LONGEST_MS = 2 ** 31 - 1;
 /** The CPU engine stops by itself at the limit, and names the loop; this lets it. */
 const GRACE_SECONDS = 2;
 
+const MOST_THREADS = 256;
+
 export class Pool<Task, Result> {
   private readonly piscina: Piscina<Task, Outcome<Result>>;
   /** Set when a thread dies between tasks, as when a scenario leaves a timer behind that throws. */
   private death?: unknown;
 
+  /** `threads` start at once, and more as tasks need them. */
   constructor(worker: URL, threads: number, workerData?: unknown) {
     // Waiting on atomics would stop the event loop, which Dawn and console output both need.
     this.piscina = new Piscina({
       filename: worker.href,
       minThreads: threads,
-      maxThreads: threads,
+      maxThreads: MOST_THREADS,
+      idleTimeout: Infinity,
       atomics: 'disabled',
       workerData,
     });
@@ -29,7 +33,7 @@ export class Pool<Task, Result> {
     });
   }
 
-  /** The time limit counts from now, so give the pool no more tasks than it has threads. */
+  /** Each task gets a thread at once, so the caller limits how many there are. */
   async run(task: Task, timeoutSeconds: number): Promise<Result> {
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_, reject) => {

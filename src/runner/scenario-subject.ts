@@ -1,5 +1,6 @@
 // A scenario as a subject: its runs go to a pool of worker threads.
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { displayPath } from '../base/paths.js';
@@ -12,7 +13,10 @@ import type { ScenarioSetup, ScenarioTasks } from './scenario-worker.js';
 import { type Expectation, fieldsOf, type Subject } from './subject.js';
 
 export interface SubjectOptions {
-  workers: number;
+  /** By default, one for each core, but only a few for a GPU. */
+  workers?: number;
+  /** No more workers than this are started by default. */
+  repeat?: number;
   /** `cpu`, or the path of stored outputs. */
   against?: string;
   /** The path of a file that replaces the scenario's own tolerances. */
@@ -24,13 +28,18 @@ type Ask = <Name extends keyof ScenarioTasks>(
   ...args: Parameters<ScenarioTasks[Name]>
 ) => ReturnType<ScenarioTasks[Name]>;
 
+/** More only queue up for one GPU, and each costs a device's start-up. */
+const GPU_WORKERS = 4;
+
 /** The threads live until the process ends. */
 export async function openScenario(setup: ScenarioSetup, options: SubjectOptions): Promise<Subject> {
   const fileTolerances = options.tolerances === undefined ? undefined : readToleranceFile(options.tolerances);
-  const pool = new Pool(new URL('scenario-worker.js', import.meta.url), options.workers, setup);
-  const limit = pLimit(options.workers);
+  const cores = Math.min(availableParallelism(), options.repeat ?? Infinity);
+  const limit = pLimit(options.workers ?? Math.min(cores, GPU_WORKERS));
+  const pool = new Pool(new URL('scenario-worker.js', import.meta.url), limit.concurrency, setup);
   const ask = ((name, ...args) => limit(() => pool.run({ name, args }, setup.timeoutSeconds))) as Ask;
-  const { name, params, hasReference } = await ask('describe');
+  const { name, params, hasReference, onGpu } = await ask('describe');
+  if (!onGpu) limit.concurrency = options.workers ?? cores;
 
   const expecting = (source: string, load: Expectation['load']): Expectation => ({
     source,
@@ -53,7 +62,7 @@ export async function openScenario(setup: ScenarioSetup, options: SubjectOptions
     name,
     path: displayPath(setup.file),
     params,
-    concurrency: options.workers,
+    concurrency: limit.concurrency,
     expectations,
     run: (request) => ask('run', request, request.cpuSeconds === undefined ? setup.engine : 'cpu'),
   };

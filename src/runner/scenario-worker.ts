@@ -22,6 +22,7 @@ export interface ScenarioDescription {
   name: string;
   params: ParamValues;
   hasReference: boolean;
+  onGpu: boolean;
 }
 
 const setup: ScenarioSetup = workerData;
@@ -60,7 +61,8 @@ loading.catch(() => {});
 const tasks = {
   async describe(): Promise<ScenarioDescription> {
     const { name, params, definition } = await loading;
-    return { name, params, hasReference: definition.reference !== undefined };
+    const { description } = await deviceFor(setup.engine);
+    return { name, params, hasReference: definition.reference !== undefined, onGpu: description.engine === 'gpu' };
   },
   async run(request: RunRequest, engine = setup.engine): Promise<RunRecord> {
     const [scenario, opened] = await Promise.all([loading, deviceFor(engine)]);
