@@ -14,6 +14,7 @@ export { compareFieldSets, compareFields, type FieldComparison } from './compare
 export { compareFiles } from './compare/files.js';
 export type { Invariant } from './compare/invariants.js';
 export type { Tolerance, Tolerances } from './compare/tolerances.js';
+export { cpuControls } from './device/cpu/controls.js';
 export { createCpuGpu } from './device/cpu/gpu.js';
 export { type AdapterDescription, type EngineChoice, type OpenOptions, openDevice } from './device/open.js';
 export type { Finding, Report, ReportVerdict, ScenarioReport, VariantReport } from './diagnose/report.js';

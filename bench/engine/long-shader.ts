@@ -1,4 +1,5 @@
 // A shader of 1,000 lines, with the mix of vectors, branches, loops and calls that simulation kernels have.
+import type { Launch } from 'detcheck';
 
 const stage = (index: number): string => `fn stage${index}(input: Cell, at: u32) -> Cell {
   var cell = input;
@@ -21,9 +22,9 @@ const stage = (index: number): string => `fn stage${index}(input: Cell, at: u32)
 `;
 
 /** `salt` makes the text differ, so that no cache knows it. */
-export function longShader(salt: number): string {
+export function longShader(salt: number): Launch {
   const stages = Array.from({ length: 50 }, (_, index) => index);
-  return `// ${salt}
+  const code = `// ${salt}
 struct Cell { velocity: vec3f, density: f32 }
 struct Params { dt: f32, floor: f32, rounds: u32 }
 @group(0) @binding(0) var<uniform> params: Params;
@@ -37,4 +38,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 ${stages.map((index) => `  cell = stage${index}(cell, id.x);`).join('\n')}
   next[id.x] = cell;
 }`;
+  const bindings = [0, 1, 2].map((binding) => ({
+    group: 0,
+    binding,
+    resource: { kind: 'buffer' as const, bytes: new Uint8Array(16) },
+  }));
+  return { code, file: 'long.wgsl', entryPoint: 'main', constants: {}, workgroups: [1, 1, 1], bindings };
 }

@@ -1,39 +1,46 @@
-// Times the six kernels on one WebGPU device. It runs as a process of its own, with the engine as its argument, because
-// lavapipe reads its thread count when it loads. Prints JSON.
-import { createKit, type EngineChoice, openDevice } from 'detcheck';
+// Times the six kernels on one WebGPU device, and prints JSON. It runs as a process of its own, because lavapipe reads
+// its thread count when it loads. Its argument is `gpu`, `cpu`, or `varied` for the CPU engine with random rounding.
+import { cpuControls, createKit, type Launch, openDevice } from 'detcheck';
 import { BENCH_KERNELS } from '../kernels/launches.ts';
 import { median } from '../measure.ts';
+import { longShader } from './long-shader.ts';
 
 export interface DeviceTimes {
   adapter: string;
-  /** Million invocations for each second of the process's CPU time, by kernel. */
+  /** Million invocations a second, by kernel. */
   rates: number[];
+  /** From the text of a long shader to the end of its first dispatch: the first time, and the median after that. */
+  compileMs?: { first: number; later: number };
 }
 
-const [WARMUPS, SAMPLES] = [3, 5];
+const WARM_UP_MS = 600;
+const SAMPLES = 7;
 
-function cpuMicroseconds(): number {
-  const { user, system } = process.cpuUsage();
-  return user + system;
-}
-
-const { device, description } = await openDevice({ engine: process.argv[2] as EngineChoice });
+const mode = process.argv[2];
+const { device, description } = await openDevice({ engine: mode === 'gpu' ? 'gpu' : 'cpu' });
 device.addEventListener('uncapturederror', (event) => {
   throw new Error((event as GPUUncapturedErrorEvent).error.message);
 });
 const kit = createKit(device);
-const rates: number[] = [];
-for (const kernel of BENCH_KERNELS) {
-  const { code, entryPoint, workgroups, bindings, invocations } = kernel.launch(kernel.usualInvocations);
+const variation = { seed: 0, freedoms: ['rounding', 'fusion', 'flush', 'builtins'] as const };
+
+/** The lesser of wall time and CPU time: other processes add to the one, and helper threads to the other. */
+async function busyMs(work: () => Promise<unknown>): Promise<number> {
+  const [cpuStart, wallStart] = [process.cpuUsage(), performance.now()];
+  await work();
+  const { user, system } = process.cpuUsage(cpuStart);
+  return Math.min((user + system) / 1000, performance.now() - wallStart);
+}
+
+function prepare({ code, entryPoint, workgroups, bindings }: Launch): () => Promise<unknown> {
   const module = device.createShaderModule({ code });
   const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module, entryPoint } });
   const entries = bindings.flatMap(({ binding, resource }) =>
     resource.kind === 'buffer' ? [{ binding, resource: { buffer: kit.buffer(`${binding}`, resource.bytes) } }] : [],
   );
   const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
-  const times: number[] = [];
-  while (times.length < WARMUPS + SAMPLES) {
-    const [cpuStart, wallStart] = [cpuMicroseconds(), performance.now()];
+  return () => {
+    if (mode === 'varied') cpuControls(device)?.varyNext({ variation, report() {} });
     kit.submit({
       record(pass) {
         pass.setPipeline(pipeline);
@@ -41,11 +48,26 @@ for (const kernel of BENCH_KERNELS) {
         pass.dispatchWorkgroups(...workgroups);
       },
     });
-    await device.queue.onSubmittedWorkDone();
-    // Dawn polls for the result on a second thread, which is not the driver's time.
-    times.push(Math.min(cpuMicroseconds() - cpuStart, 1000 * (performance.now() - wallStart)));
-  }
-  rates.push(invocations / median(times.slice(WARMUPS)));
+    return device.queue.onSubmittedWorkDone();
+  };
 }
-console.log(JSON.stringify({ adapter: description.name, rates } satisfies DeviceTimes));
+
+async function samples(work: (round: number) => Promise<unknown>): Promise<number[]> {
+  const times: number[] = [];
+  while (times.length < SAMPLES) times.push(await busyMs(() => work(times.length)));
+  return times;
+}
+
+const result: DeviceTimes = { adapter: description.name, rates: [] };
+if (mode === 'cpu') {
+  const [first, ...later] = await samples((round) => prepare(longShader(round))());
+  result.compileMs = { first, later: median(later) };
+}
+for (const kernel of BENCH_KERNELS) {
+  const launch = kernel.launch(kernel.usualInvocations);
+  const run = prepare(launch);
+  for (let spent = 0; spent < WARM_UP_MS; ) spent += await busyMs(run);
+  result.rates.push(launch.invocations / median(await samples(run)) / 1000);
+}
+console.log(JSON.stringify(result));
 process.exit();

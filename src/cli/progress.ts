@@ -7,7 +7,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Shows the progress of `work`, and lets a signal end it in good order. */
 export async function watched<Result>(work: (watchers: RunWatchers) => Promise<Result>): Promise<Result> {
-  const counts = '{name}: {value}/{total} runs, {checked} launches race-checked';
+  const counts = '{name}: {value}/{total} runs{checked}';
   const bar = new SingleBar({
     format: process.stderr.isTTY ? `{bar} ${counts}` : counts,
     barsize: 24,
@@ -32,9 +32,10 @@ export async function watched<Result>(work: (watchers: RunWatchers) => Promise<R
       },
       onProgress({ runsDone, runsTotal, launchesChecked }): void {
         if (runsTotal === 0 || performance.now() < showAfter) return;
-        if (!bar.isActive) bar.start(runsTotal, runsDone, { name, checked: launchesChecked });
+        const checked = launchesChecked > 0 ? `, ${launchesChecked} launches race-checked` : '';
+        if (!bar.isActive) bar.start(runsTotal, runsDone, { name, checked });
         bar.setTotal(runsTotal);
-        bar.update(runsDone, { name, checked: launchesChecked });
+        bar.update(runsDone, { name, checked });
       },
       onOutput(line): void {
         if (process.stderr.isTTY) bar.stop();

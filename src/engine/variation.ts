@@ -5,7 +5,7 @@ import type { Span } from '../base/source.js';
  * - `rounding`: an inexact result goes to either neighbour. The choice depends only on the seed and on the exact result's
  *   magnitude, so cells that are mirror images stay so.
  * - `fusion`: a product is not rounded before it is added. Without this, even `fma` rounds it.
- * - `flush`: subnormal f32 results, and subnormal factors read from memory, become zero.
+ * - `flush`: subnormal f32 operands from memory and results become zero, in all but sums and differences.
  * - `builtins`: division, roots and transcendental functions are off by about as much as a GPU's are.
  */
 export const FREEDOMS = ['rounding', 'fusion', 'flush', 'builtins'] as const;

@@ -7,6 +7,7 @@ import { compareValues } from '../diagnose/repeats.js';
 import { FREEDOMS, type Freedom } from '../engine/variation.js';
 import type { RunRecord, RunRequest, Subject } from '../runner/subject.js';
 import type { Perturbation } from '../trace/types.js';
+import { type StepSpread, stepSpreads } from './growth.js';
 
 /** What every run of an ensemble shares. They have one schedule too, so that on the CPU engine even races replay. */
 export type Setting = Pick<RunRequest, 'seed' | 'reduction' | 'cpuSeconds' | 'keepSteps'>;
@@ -16,7 +17,7 @@ export type Changes = Omit<Perturbation, 'seed'>;
 /** How one run differed from the plain one. Values that changed length are missing. */
 export interface Member {
   outputs: FieldComparison[];
-  steps: { step: number; fields: FieldComparison[] }[];
+  steps: { step: number; fields: StepSpread[] }[];
   floats: RunRecord['floats'];
 }
 
@@ -82,7 +83,7 @@ export class Ensemble {
     const plainSteps = new Map(plain.stepValues?.map(({ step, values }) => [step, values]));
     const steps = (record.stepValues ?? []).map(({ step, values }) => ({
       step,
-      fields: compareValues(values, plainSteps.get(step) ?? {}, plain.layouts),
+      fields: stepSpreads(values, plainSteps.get(step) ?? {}, plain.layouts),
     }));
     return { outputs: this.compare(record), steps, floats: record.floats };
   }

@@ -78,7 +78,7 @@ export async function measureSensitivity(
     outputs,
     untyped: Object.entries(plain.layouts ?? {}).flatMap(([name, { untyped }]) => (untyped ? [name] : [])),
     target: spread > 0 ? target.name : null,
-    growth: growthOf(members),
+    growth: growthOf(members.flatMap(({ steps }) => steps)),
     ...sources,
     cancellations: places.cancellations(members),
     flips: places.flips(members),

@@ -42,8 +42,11 @@ export interface OutputSensitivity {
 
 export interface Growth {
   name: string;
-  /** The ensemble's geometric mean of the relative L1 difference. */
-  points: { step: number; spread: number }[];
+  /**
+   * Geometric means over the ensemble. `spread` is the relative L1 difference. `typical` is the geometric mean of the
+   * differences of the elements that differ, relative to the mean magnitude.
+   */
+  points: { step: number; spread: number; typical: number }[];
   /** Before it saturates, the spread goes as `exp(rate * step)` or as `step ** rate`. */
   fit: { law: 'exponential' | 'power'; rate: number } | null;
 }

@@ -93,9 +93,9 @@ export class Tracer {
       paced: (promise) => listener?.paced(promise) ?? promise,
       destroyed: () => listener?.destroyed(),
     };
-    // These need no call sites, which are slow to take.
+    // These need no call sites, which are slow to take. Nudges dispatch too, so the variation is asked for after them.
     if (options.perturb)
-      observers.unshift(new VariedArithmetic(options.perturb, real, stream), new Nudges(options.perturb, real, stream));
+      observers.unshift(new Nudges(options.perturb, real, stream), new VariedArithmetic(options.perturb, real, stream));
     this.device = tracedDevice(real, this.context);
     real.addEventListener('uncapturederror', this.onError);
   }

@@ -50,7 +50,7 @@ test('fusion keeps a product unrounded', () => {
 
 test('flushing zeroes subnormal results and factors', () => {
   const tiny = Float32Array.of(2 ** -126, -(2 ** -126), 2 ** -125);
-  expect(varied('out[g] *= 0.5;', tiny, ['flush'])).toEqual([0, -0, 2 ** -126]);
+  expect(varied('out[g] *= 0.5;', tiny, ['flush'])).toEqual([0, 0, 2 ** -126]);
   expect(varied('out[g] *= 1e30;', Float32Array.of(2 ** -140), ['flush'])).toEqual([0]);
 });
 

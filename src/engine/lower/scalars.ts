@@ -93,6 +93,9 @@ const UNROUNDED_CODE: Templates = {
   inverseSqrt: (a) => `1/sqrt(${a})`,
 };
 
+/** With one of these constants, a result needs no rounding. Unit vectors bring many. */
+const EXACT_OPERANDS: Partial<Record<Primitive, number[]>> = { mul: [0, 1, -1], add: [0], sub: [0] };
+
 /** Upper bounds of results, from those of operands that are not negative. They let most bounds checks go. */
 const MAXIMA: Partial<Record<Primitive, (a: number, b: number, divisor: number) => number>> = {
   add: (a, b) => a + b,
@@ -165,6 +168,9 @@ export class ScalarCode implements ScalarOps<Scalar> {
     const exact = EXACT_FLOAT_CODE[primitive];
     if (exact) return this.computed(type, exact(a, b, c));
     if (primitive === 'exponent') return this.computed(I32, `${this.builder.import(UNROUNDED.exponent)}(${a})|0`);
+    if (args.some(({ constant }) => EXACT_OPERANDS[primitive]?.includes(constant as number))) {
+      return this.computed(type, this.unrounded(primitive, args));
+    }
     return this.inexact(primitive, type, args);
   }
 

@@ -34,6 +34,9 @@ const BUILTIN_ERRORS: Partial<Record<Primitive, (result: Code, a: Code) => Code 
 const CORRECTLY_ROUNDED = new Set<Primitive>(['add', 'sub', 'mul', 'fma', 'ldexp']);
 const ALWAYS_EXACT = new Set<Primitive>(['round', 'rem']);
 
+const isPowerOfTwo = ({ constant }: Scalar): boolean =>
+  constant !== undefined && Number.isInteger(Math.log2(Math.abs(constant)));
+
 const nudgeTables = new Map<string, Float64Array>();
 
 /**
@@ -109,14 +112,19 @@ export class VariedScalarCode extends ScalarCode {
     if (ALWAYS_EXACT.has(primitive)) return super.inexact(primitive, type, args);
     const { builder } = this;
     const exact = builder.compute('f', this.unroundedResult(primitive, type, args));
+    if (primitive === 'mul' && args.some(isPowerOfTwo)) {
+      return this.flushed(type, this.computed(type, this.rounded(type, exact)));
+    }
+    // V8 throws away optimised code when it first reaches an operation, so settings choose only between values.
     let nudge = this.nudge(type, this.chosen('rounding'));
     if (!CORRECTLY_ROUNDED.has(primitive)) {
-      const error = BUILTIN_ERRORS[primitive]?.(exact, args[0].code) ?? TRANSCENDENTAL_ERROR;
-      const isOff = `${this.chosen('builtins')}&&${this.rounded(type, exact)}!==${exact}&&${exact}-${exact}===0`;
-      nudge = `(${isOff}?${this.nudge(type, 'true')}*(${error}):${nudge})`;
+      const error = builder.compute('f', `${BUILTIN_ERRORS[primitive]?.(exact, args[0].code) ?? TRANSCENDENTAL_ERROR}`);
+      const isOff = `${this.rounded(type, exact)}!==${exact}&&${this.chosen('builtins')}`;
+      nudge = `${this.nudge(type, `(${this.chosen('rounding')}||${this.chosen('builtins')})`)}*(${isOff}?${error}:1)`;
     }
     const stir = `${builder.import(this.double)}[0]=${exact}*${JUST_BELOW_ONE}`;
-    const result = this.flushed(type, this.computed(type, `(${stir},${this.rounded(type, `${exact}+${nudge}`)})`));
+    const rounded = this.computed(type, `(${stir},${this.rounded(type, `${exact}+${nudge}`)})`);
+    const result = primitive === 'add' || primitive === 'sub' ? rounded : this.flushed(type, rounded);
     if (primitive === 'mul') this.products.set(result.code, exact);
     return result;
   }
@@ -152,7 +160,7 @@ export class VariedScalarCode extends ScalarCode {
     if (type.scalar !== 'f32') return value;
     const { code } = value;
     const limit = this.setting(`${this.chosen('flush')}?${SMALLEST_NORMAL}:0`);
-    return this.computed(type, `abs(${code})<${limit}?${code}*0:${code}`);
+    return this.computed(type, `abs(${code})<${limit}?0:${code}`);
   }
 
   private chosen(freedom: Freedom): Code {
