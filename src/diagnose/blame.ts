@@ -1,5 +1,6 @@
 // Following a difference in the outputs backwards, command by command, to the dispatches that made it.
 import { HOST, type Touch, type TraceEvent } from '../trace/types.js';
+import type { Unmoved } from './stale.js';
 
 /** A dispatch with equal inputs and unequal outputs. */
 export interface Source {
@@ -35,7 +36,7 @@ class Suspects {
   }
 }
 
-export function blame(a: readonly TraceEvent[], b: readonly TraceEvent[]): Blame {
+export function blame(a: readonly TraceEvent[], b: readonly TraceEvent[], unmoved: Unmoved = new Map()): Blame {
   const shared = sharedLength(a, b);
   const suspects = new Suspects();
   // Past the point where the commands differ nothing lines up, and the host's decision is the difference to explain.
@@ -53,6 +54,14 @@ export function blame(a: readonly TraceEvent[], b: readonly TraceEvent[]): Blame
     // What stood there before matters only if it differed and may have been left in place.
     for (const [x, y] of writes) if (x.after === y.after || x.before === y.before) suspects.clear(x);
     if (event.kind !== 'output' && culprits.length === 0) continue;
+    if (event.kind === 'dispatch' && unmoved.has(event.dispatch)) {
+      const label = unmoved.get(event.dispatch);
+      if (label === undefined) continue;
+      // It differs by itself, which explains its results better than stale bytes around them do.
+      for (const [x] of culprits) suspects.clear(x);
+      sources.push({ event, label });
+      continue;
+    }
     for (const input of unequalInputs) suspects.add(input);
     if (event.kind !== 'dispatch') continue;
     carriers.add(event.dispatch);

@@ -1,5 +1,4 @@
 // Placing a divergence: rerunning with ever finer tracing until the dispatch and the element are known.
-import { isDeepStrictEqual } from 'node:util';
 import { sameContents } from '../runner/launch.js';
 import type { RunRecord, RunRequest } from '../runner/subject.js';
 import type { CapturedLaunch } from '../trace/types.js';
@@ -8,6 +7,7 @@ import { differingElement } from './element.js';
 import { type Investigation, isNaiveSum, type Occurrence } from './investigation.js';
 import { compareValues, hostDiffers, type Parting, type Tally } from './repeats.js';
 import type { Divergence, GrowthPoint, HostFinding, UnexplainedFinding } from './report.js';
+import { differOnlyInStaleBytes, findUnmoved } from './stale.js';
 
 const LEAST_TRIES = 8;
 
@@ -37,10 +37,23 @@ export async function placeDivergence(
   );
   if (!traced.differing) return { divergence: coarse, origin: 'unknown', kernels: [] };
   const growth = growthOf(traced.first, traced.differing, first.layouts);
-  const { sources } = blame(traced.first.events ?? [], traced.differing.events ?? []);
+  const pair: [number, number] = [seeds[0], traced.seed];
+  const sources = await sourcesOf(investigation, traced.first, traced.differing, pair);
   if (sources.length === 0) return { divergence: coarse, origin: 'host', growth, kernels: [] };
-  const placed = await inspect(investigation, sources[0], [seeds[0], traced.seed], first.layouts);
+  const placed = await inspect(investigation, sources[0], pair, first.layouts);
   return { ...placed, origin: 'dispatch', growth, kernels: sources.map(({ event }) => event.name) };
+}
+
+async function sourcesOf(
+  investigation: Investigation,
+  { events: a = [] }: RunRecord,
+  { events: b = [] }: RunRecord,
+  seeds: [number, number],
+): Promise<Source[]> {
+  const { sources, carriers } = blame(a, b);
+  if (!investigation.poolsBuffers) return sources;
+  for (const { event } of sources) carriers.delete(event.dispatch);
+  return blame(a, b, await findUnmoved(investigation, [...carriers].reverse(), seeds)).sources;
 }
 
 /** Undefined for a difference that the subject's pooling of buffers accounts for. */
@@ -51,24 +64,20 @@ export async function placeHostDifference(investigation: Investigation, run: num
     sites: [],
     runs: [investigation.options.firstRun ?? 0, run],
   };
-  const traced = await hunt(investigation, { trace: { events: true } }, seedsOf(investigation, run), (a, b) =>
+  const seeds = seedsOf(investigation, run);
+  const { first, differing } = await hunt(investigation, { trace: { events: true } }, seeds, (a, b) =>
     hostDiffers(a.host, b.host),
   );
-  if (investigation.poolsBuffers && traced.differing && sameUseOfData(traced.first, traced.differing)) return undefined;
-  const difference = traced.differing && firstHostDifference(traced.first.events ?? [], traced.differing.events ?? []);
+  if (!differing) return finding;
+  // One seed for both, so that on the CPU engine only the host differs.
+  const sameSeed: [number, number] = [seeds[0], seeds[0]];
+  if (investigation.poolsBuffers && (await differOnlyInStaleBytes(investigation, first, differing, sameSeed)))
+    return undefined;
+  const difference = firstHostDifference(first.events ?? [], differing.events ?? []);
   if (!difference) return finding;
   const { kind, name, step, callSite, touches } = difference.event;
   const target = kind === 'dispatch' ? undefined : touches.at(-1)?.label || undefined;
   return { ...finding, call: { what: difference.what, name, target, step, callSite } };
-}
-
-/** Whether the same kernels read the same bytes, and the outputs agree, whichever buffers and stale bytes were used. */
-function sameUseOfData(a: RunRecord, b: RunRecord): boolean {
-  const reads = ({ events = [] }: RunRecord): unknown[] =>
-    events
-      .filter(({ kind }) => kind === 'dispatch')
-      .map(({ name, touches }) => [name, touches.map(({ reads, before }) => reads && before)]);
-  return a.digest === b.digest && isDeepStrictEqual(reads(a), reads(b));
 }
 
 function seedsOf({ options }: Investigation, run: number): [number, number] {

@@ -1,4 +1,5 @@
 // The first element in which two results of one launch differ.
+import type { Binding } from '../base/launch.js';
 import { elementAt } from '../numeric/elements.js';
 import { ELEMENT_BYTES, elementLabel } from '../numeric/field.js';
 import { formatValue, ulpDistance } from '../numeric/floats.js';
@@ -28,7 +29,7 @@ export function differingElement(
     const other = b.results?.[position];
     if (!variable || !other || a.bindings.find(isHere)?.label !== label) continue;
     const pair = [bytesIn(result), bytesIn(other)];
-    const byteOffset = pair[0].findIndex((byte, at) => byte !== pair[1][at]);
+    const byteOffset = firstWrittenDifference(a, b, result);
     if (byteOffset < 0) continue;
 
     const { path, scalar } = describeOffset(variable.name, variable.type, byteOffset);
@@ -46,4 +47,13 @@ export function differingElement(
     };
   }
   return undefined;
+}
+
+/** The offset of the first byte in which a binding's results differ, passing over bytes that both launches left alone. */
+export function firstWrittenDifference(a: CapturedLaunch, b: CapturedLaunch, { group, binding }: Binding): number {
+  const [beforeA, beforeB, afterA, afterB] = [a.bindings, b.bindings, a.results, b.results].map((list) => {
+    const found = list?.find((each) => each.group === group && each.binding === binding);
+    return found ? bytesIn(found) : new Uint8Array();
+  });
+  return afterA.findIndex((byte, at) => byte !== afterB[at] && (byte !== beforeA[at] || afterB[at] !== beforeB[at]));
 }

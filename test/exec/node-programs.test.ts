@@ -50,14 +50,21 @@ describe('verdicts', () => {
     expect(outcome).toEqual([0, 'reproducible']);
   });
 
-  test('random uploads are the host', async () => {
-    expect((await exec("await compute('clean', process.pid);")).outcome).toEqual([1, 'host']);
+  test('a random upload that a kernel uses is the host, even if the outputs agree', async () => {
+    expect((await exec("await compute('clean+overwrite', process.pid);")).outcome).toEqual([1, 'host']);
   });
 
-  test('stale bytes beyond what is bound are no difference', async () => {
+  test('stale bytes that no kernel reads are no difference', async () => {
     const { outcome } = await exec(`const s = await open();
-      s.write(...Array(32).fill(1), process.pid); s.run('clean', { size: 128 }); await s.read(s.data, 128);`);
+      s.write(...Array(32).fill(1), process.pid); s.run('clean', { size: 128 }); s.run('clean'); await s.read(s.data, 128);`);
     expect(outcome).toEqual([0, 'reproducible']);
+  });
+
+  test('stale bytes from a harmless kernel do not take the blame', async () => {
+    const source = "const s = await open(); s.run('tickets'); s.run('lateTickets'); await s.read(s.data, 124, 132);";
+    const { scenario } = await exec(source);
+    expect(scenario.variants[0].firstDivergence).toMatchObject({ dispatch: 2, element: 'data[32]' });
+    expect(linesOf({ findings: scenario.findings.filter(({ severity }) => severity === 'error') })).toEqual([4]);
   });
 
   test('an endless wait is a hang', async () => {
