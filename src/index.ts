@@ -2,6 +2,7 @@
 
 export { check } from './api/check.js';
 export { exec } from './api/exec.js';
+export { execOutputs, type OutputOptions } from './api/exec-outputs.js';
 export { type MergeOptions, merge } from './api/merge.js';
 export type { RunOptions } from './api/options.js';
 export { type RunWatchers, run } from './api/run.js';

@@ -1,10 +1,10 @@
 // Checking a Node program that uses WebGPU: what `detcheck exec` does, for programs and tests.
 import { DetcheckError, InputError } from '../base/errors.js';
 import { diagnose } from '../diagnose/diagnose.js';
-import { noProgress } from '../diagnose/investigation.js';
+import { noProgress, type Progress } from '../diagnose/investigation.js';
 import { failedScenario, type Report, type ScenarioReport } from '../diagnose/report.js';
 import { ProgramSubject } from '../exec/program-subject.js';
-import { gated, type Job } from './gated.js';
+import { gated } from './gated.js';
 import type { RunOptions, SettledOptions } from './options.js';
 import type { RunWatchers } from './run.js';
 import { PROGRESS_INTERVAL_MS } from './supervised.js';
@@ -18,28 +18,38 @@ export async function exec(
   given: RunOptions = {},
   watchers: RunWatchers = {},
 ): Promise<Report> {
-  if (command.length === 0) throw new InputError('No command was given.');
-  const job: Job = { name: command.join(' '), diagnose: (options) => diagnoseProgram(command, options, watchers) };
-  return gated([job], given);
+  return checkProgram(command, given, watchers, async (options, progress) => {
+    const subject = new ProgramSubject(command, options, watchers.signal);
+    try {
+      return await diagnose(subject, options, progress);
+    } finally {
+      await subject.close();
+    }
+  });
 }
 
-async function diagnoseProgram(
+/** What is the same however a program is judged. */
+export async function checkProgram(
   command: readonly string[],
-  options: SettledOptions,
+  given: RunOptions,
   watchers: RunWatchers,
-): Promise<ScenarioReport> {
-  const subject = new ProgramSubject(command, { ...options, workers: options.workers ?? 1 }, watchers.signal);
-  const progress = noProgress();
-  watchers.onStart?.(subject.name);
-  const timer = setInterval(() => watchers.onProgress?.(progress), PROGRESS_INTERVAL_MS);
-  try {
-    return await diagnose(subject, options, progress);
-  } catch (error) {
-    watchers.signal?.throwIfAborted();
-    if (!(error instanceof DetcheckError)) throw error;
-    return failedScenario({ name: subject.name, params: {}, seed: options.seed }, error.message);
-  } finally {
-    clearInterval(timer);
-    await subject.close();
-  }
+  judge: (options: SettledOptions & { workers: number }, progress: Progress) => Promise<ScenarioReport>,
+): Promise<Report> {
+  if (command.length === 0) throw new InputError('No command was given.');
+  const name = command.join(' ');
+  const watched = async (options: SettledOptions): Promise<ScenarioReport> => {
+    const progress = noProgress();
+    watchers.onStart?.(name);
+    const timer = setInterval(() => watchers.onProgress?.(progress), PROGRESS_INTERVAL_MS);
+    try {
+      return await judge({ ...options, workers: options.workers ?? 1 }, progress);
+    } catch (error) {
+      watchers.signal?.throwIfAborted();
+      if (!(error instanceof DetcheckError)) throw error;
+      return failedScenario({ name, params: {}, seed: options.seed }, error.message);
+    } finally {
+      clearInterval(timer);
+    }
+  };
+  return gated([{ name, diagnose: watched }], given);
 }

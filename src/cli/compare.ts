@@ -4,11 +4,13 @@ import { InputError } from '../base/errors.js';
 import type { CompareOptions, FileComparison } from '../compare/file-comparison.js';
 import type { Zone } from '../compare/plotfile-zones.js';
 import type { Norm, Tolerance, Tolerances } from '../compare/tolerances.js';
+import { addRawDumpOptions, type RawDumpFlags, rawLayoutOf } from './raw-dump-options.js';
+import { collect } from './shared-options.js';
 
 const NORMS: Record<string, Norm> = { 0: 'linf', 1: 'l1', 2: 'l2' };
 const DIFFERENCES_FOLDER = 'diffs';
 
-interface Flags {
+interface Flags extends RawDumpFlags {
   norm?: string;
   rel_tol?: number;
   abs_tol?: number;
@@ -24,8 +26,6 @@ interface Flags {
   allowMissing?: boolean;
   allowPartial?: boolean;
   ignore?: string[];
-  dtype?: string;
-  shape?: number[];
   details?: boolean;
   json?: string;
 }
@@ -36,19 +36,8 @@ function parseBound(text: string): number {
   return value;
 }
 
-export function parseShape(text: string): number[] {
-  const extents = text.replace(/^\(|,?\)$/g, '').split(/[,x]/);
-  if (!extents.every((extent) => /^\s*\d+\s*$/.test(extent)))
-    throw new InvalidArgumentError('Give extents such as 64,64,32.');
-  return extents.map(Number);
-}
-
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
 export function register(program: Command): void {
-  program
+  const command = program
     .command('compare')
     .description('compare two plotfiles, NumPy files, raw dumps or folders of these')
     .argument('<A>', 'the reference')
@@ -78,10 +67,8 @@ export function register(program: Command): void {
     .option('--allow-nan', 'let a NaN match a NaN')
     .option('--allow-missing', 'accept a variable or file that only one side has')
     .option('--allow-partial', 'with -a, accept a B that covers only part of A')
-    .option('--ignore <name>', 'leave out a variable, array or file (repeatable)', collect)
-    .optionsGroup('Raw dumps:')
-    .option('--dtype <type>', 'such as f32, float64, complex64, or ">f4" for big-endian')
-    .option('--shape <extents>', 'such as 4096,24, last index fastest', parseShape)
+    .option('--ignore <name>', 'leave out a variable, array or file (repeatable)', collect);
+  addRawDumpOptions(command.optionsGroup('Raw dumps:'))
     .optionsGroup('Output:')
     .option('--details', 'show all three norms, ULPs and the pattern of every field')
     .option('--json <file>', 'write the result as JSON ("-" for standard output)')
@@ -106,11 +93,10 @@ async function tolerancesOf(flags: Flags): Promise<Tolerances> {
 }
 
 async function compare(a: string, b: string, flags: Flags): Promise<void> {
-  if (flags.shape && !flags.dtype) throw new InputError('--shape needs --dtype.');
   const options: CompareOptions = {
     tolerances: await tolerancesOf(flags),
     ignore: flags.ignore,
-    raw: flags.dtype ? { dtype: flags.dtype, shape: flags.shape } : undefined,
+    raw: rawLayoutOf(flags),
     allowDifferentGrids: flags.allow_diff_grids,
     allowDifferentLevels: flags.allow_diff_num_levels,
     allowMissing: flags.allowMissing,

@@ -45,7 +45,8 @@ export async function watched<Result>(work: (watchers: RunWatchers) => Promise<R
   } finally {
     bar.stop();
     for (const signal of SIGNALS) process.off(signal, interrupt);
-    // Dying of the signal itself tells a calling shell to stop too.
-    if (controller.signal.aborted) process.kill(process.pid, controller.signal.reason);
+    // Dying of the signal itself tells a calling shell to stop too. A library's listener would catch it instead.
+    const { aborted, reason } = controller.signal;
+    if (aborted) process.removeAllListeners(reason).kill(process.pid, reason);
   }
 }

@@ -89,3 +89,8 @@ export function setting(text: string, earlier: Record<string, string> = {}): Rec
 export function commaList(text: string): string[] {
   return text.split(',').map((item) => item.trim());
 }
+
+/** Collects an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -77,9 +77,8 @@ export function keyOf(finding: Finding): string {
   if (finding.kind === 'wrong' && finding.cause === 'invariant')
     return `${finding.violation.invariant} ${finding.violation.name}`;
   if (finding.kind === 'wrong') return `reference ${finding.source} ${finding.reductions}`;
-  return finding.kind === 'unexplained'
-    ? `unexplained ${finding.divergence.kernel ?? finding.divergence.buffer}`
-    : finding.kind;
+  if (finding.kind !== 'unexplained') return finding.kind;
+  return `unexplained ${finding.origin === 'files' ? finding.file : (finding.divergence.kernel ?? finding.divergence.buffer)}`;
 }
 
 function located(finding: VariantFinding, locator: Locator): VariantFinding {

@@ -12,6 +12,7 @@ import type { ReductionMode } from '../reduce/index.js';
 import type { Notes } from '../runner/subject.js';
 import type { ParamValues } from '../scenario/params.js';
 import type { Digests, UploadFinding } from '../trace/types.js';
+import type { FileCoverage, FilesFinding } from './file-report.js';
 
 /** `unchecked`: no fault was found, but something could not be checked, so it is no pass. */
 export type ReportVerdict = Verdict | 'unchecked';
@@ -139,6 +140,8 @@ export interface Divergence {
   dispatch: number | null;
   kernel?: string;
   callSite?: CallSite;
+  /** The file that is this step, when a program was judged by its files. */
+  file?: string;
   /** What that dispatch wrote, or else the first output that differed. */
   buffer: string;
   /** The first element that differs. Null when two such runs could not be had again. */
@@ -194,6 +197,8 @@ export interface Coverage {
   renderPasses: number;
   /** Their bits were compared, but nothing says whether they hold floats, so NaN was not looked for. */
   untypedOutputs: string[];
+  /** Set when a program was judged by the files that it wrote. */
+  files?: FileCoverage;
 }
 
 export interface LineSet {
@@ -269,7 +274,7 @@ export interface ChangedFinding extends FindingBase<'changed'> {
 
 /** A finding of one variant. */
 export type VariantFinding =
-  CheckedFinding | NaiveSumFinding | HostFinding | UnexplainedFinding | WrongFinding | UploadFinding;
+  CheckedFinding | NaiveSumFinding | HostFinding | UnexplainedFinding | FilesFinding | WrongFinding | UploadFinding;
 
 export type Finding = (VariantFinding | ChangedFinding) & {
   /** The variants in which it was found. */

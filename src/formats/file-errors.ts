@@ -2,7 +2,7 @@
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../base/errors.js';
 
-export function accessing<Result>(verb: 'read' | 'write', path: string, access: () => Result): Result {
+export function accessing<Result>(verb: 'read' | 'write' | 'copy', path: string, access: () => Result): Result {
   try {
     return access();
   } catch (error) {

@@ -25,7 +25,7 @@ const DESCR_OF_NAME = new Map<string, string>([
   ['complex128', 'c16'],
 ]);
 
-function rawItemType(dtype: string): ItemType {
+export function rawItemType(dtype: string): ItemType {
   const [, order, name] = /^([<>]?)(.*)$/s.exec(dtype) ?? [];
   const isNumpyCode = /^(f[248]|c8|c16|[iu][124])$/.test(name) || (order !== '' && /^[iu]8$/.test(name));
   const descr = isNumpyCode ? name : DESCR_OF_NAME.get(name);

@@ -4,16 +4,14 @@ import type { ElementDifference, FieldComparison } from '../compare/comparison.j
 import type { Violation } from '../compare/invariants.js';
 import { isBitwise, type Tolerance } from '../compare/tolerances.js';
 
+import { counted } from './wording.js';
+
 const NORM_NAMES = { l1: 'L1', l2: 'L2', linf: 'L∞' };
 
 /** An error or a norm, to three digits. */
 export function formatFigure(figure: number): string {
   if (figure >= Number.MAX_VALUE) return 'inf';
   return Number.isInteger(figure) && figure < 1e6 ? String(figure) : figure.toExponential(2);
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** One row per field. Fields that lie below their absolute tolerance share the last row. */
@@ -39,7 +37,7 @@ export function comparisonTable(comparisons: readonly FieldComparison[]): { head
 /** What kind of difference it is, as a clause such as `last-bit noise in 80 of 512 zones, at most 2 ULPs`. */
 export function describePattern(comparison: FieldComparison): string {
   const { pattern, count, differing, gross, nans, largest, relative, maxUlps } = comparison;
-  const zones = (part: number): string => `${part} of ${counted(count, 'zone')}`;
+  const zones = (part: number): string => `${part.toLocaleString('en-US')} of ${counted(count, 'zone')}`;
   switch (pattern) {
     case 'identical':
       return 'identical';

@@ -21,6 +21,7 @@ import {
   formatFigure,
 } from './comparison.js';
 import { describeEnvelope } from './envelope.js';
+import { filesWords } from './file-findings.js';
 import { describeUpgrades } from './gate.js';
 import { describeLaunchFinding, type FindingWords } from './launch-findings.js';
 import { counted, describeCallSite, describeDispatch, listed } from './wording.js';
@@ -50,7 +51,7 @@ function wordsOf(finding: Finding): FindingWords {
     case 'host':
       return hostWords(finding);
     case 'unexplained':
-      return unexplainedWords(finding);
+      return finding.origin === 'files' ? filesWords(finding) : unexplainedWords(finding);
     case 'wrong':
       return wrongWords(finding);
     case 'changed':
@@ -176,7 +177,7 @@ function wrongWords(finding: WrongFinding): FindingWords {
       return words(
         `${finding.output} holds ${counted(finding.count, 'NaN')}, first at ${finding.element}`,
         [],
-        'If that is intended, set `allowNaN` for the output.',
+        'If that is intended, set `allowNaN` for the output, or give `exec --outputs` the flag --allow-nan.',
       );
     default:
       return unreachable(finding);

@@ -94,7 +94,7 @@ function hostPlaceOf(
   const callSite =
     ('at' in finding ? finding.at.callSite : undefined) ??
     (finding.kind === 'host' ? finding.call?.callSite : undefined) ??
-    (finding.kind === 'unexplained' ? finding.divergence.callSite : undefined);
+    ('divergence' in finding ? finding.divergence.callSite : undefined);
   const file = path ?? (finding.kind === 'changed' ? finding.baseline : undefined);
   return callSite ?? (needsOne && file !== undefined ? { file, line: 1 } : undefined);
 }

@@ -13,6 +13,7 @@ import type {
 import type { Notes } from '../runner/subject.js';
 import { formatFigure } from './comparison.js';
 import { describeEnvelope } from './envelope.js';
+import { describeFileCoverage } from './file-findings.js';
 import { counted, describeDispatch, lineRanges, listed } from './wording.js';
 
 export interface Rows {
@@ -97,16 +98,18 @@ function describeFirstDifference({
   dispatch,
   kernel = '',
   callSite,
+  file,
   buffer,
   element,
   values,
   ulps,
 }: Divergence): string {
-  const place = dispatch === null ? `step ${step}` : describeDispatch({ step, dispatch, kernel, callSite });
-  if (!values) return `Runs first differ at ${place}, in ${buffer}.`;
+  const moment = dispatch === null ? `step ${step}` : describeDispatch({ step, dispatch, kernel, callSite });
+  const place = file === undefined ? `at ${moment}` : `in ${file}`;
+  if (!values) return `Runs first differ ${place}${buffer === file ? '' : `, in ${buffer}`}.`;
   const distance =
     ulps === undefined ? '' : `, ${ulps < 1e6 ? counted(ulps, 'ULP') : `${formatFigure(ulps)} ULPs`} apart`;
-  return `Runs first differ at ${place}: ${element} is ${values[0]} or ${values[1]}${distance}.`;
+  return `Runs first differ ${place}:  ${element} is ${values[0]} or ${values[1]}${distance}.`;
 }
 
 /** The outputs that differ between runs, widest first. */
@@ -137,6 +140,7 @@ export function describeNotes(notes: Notes): string {
 
 /** What was checked and what was not, a sentence each. */
 export function describeCoverage({ coverage, variants }: ScenarioReport): string[] {
+  if (coverage.files) return describeFileCoverage(coverage.files);
   const { unexecutedLines, unrepeatedBarrierLoops, renderPasses, untypedOutputs } = coverage;
   const thinned = variants.find(({ invariantSteps }) => invariantSteps)?.invariantSteps;
   return [

@@ -58,8 +58,9 @@ test.each([
       elementAt(fieldOf('x', Bits.of(type === 'f64' ? magnitude : Number(magnitude)), { type }), 0)
     );
   };
-  const property = fc.property(fc.bigInt(-largest, largest), fc.bigInt(1n, 2n ** 40n), (from, step) => {
-    const to = from + step > largest ? largest : from + step;
+  const property = fc.property(fc.bigInt(-largest, largest), fc.bigInt(1n, largest >> 12n), (from, step) => {
+    const to = from + step;
+    fc.pre(to <= largest);
     expect(ulpDistance(valueAt(from), valueAt(to), type)).toBe(Number(to - from));
     expect(ulpDistance(Number(formatValue(valueAt(from), type)), valueAt(from), type)).toBe(0);
   });

@@ -25,6 +25,7 @@ export interface Fab {
 
 /** Variables that share their boxes on one level. */
 export interface Patches {
+  indexPath: string;
   names: string[];
   /** For each axis, 1 if the values lie on nodes. */
   nodal: number[];
@@ -62,6 +63,14 @@ export function isPlotfile(path: string): boolean {
 
 export function variableNames(plotfile: Plotfile): string[] {
   return plotfile.levels[0].sets.flatMap(({ names }) => names);
+}
+
+/** The paths of the files that make it up. */
+export function filesOf({ path, levels }: Plotfile): string[] {
+  const parts = levels
+    .flatMap(({ sets }) => sets)
+    .flatMap(({ indexPath, fabs }) => [indexPath, ...fabs.map((fab) => fab.path)]);
+  return [join(path, 'Header'), ...parts];
 }
 
 function scannerOf(path: string): Scanner {
@@ -193,7 +202,7 @@ function readPatches(prefix: string, names: string[], dimensions: number, boxCou
   const type = fabs[0]?.format.type ?? 'f64';
   if (fabs.some((fab) => fab.format.type !== type))
     throw new UnsupportedError(`The boxes of ${prefix}_H mix single and double precision.`);
-  return { names, nodal, type, fabs };
+  return { indexPath: `${prefix}_H`, names, nodal, type, fabs };
 }
 
 /** In version 1 a line of text heads each box's values. */

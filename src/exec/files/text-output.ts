@@ -1,0 +1,48 @@
+// Outputs that are text: their lines without what may differ harmlessly, and the numbers in them.
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { fileSize } from '../../formats/binary-file.js';
+
+const MAX_TEXT_BYTES = 2 ** 26;
+const CLOCK = String.raw`\d\d:\d\d:\d\d(?:[.,]\d+)?`;
+/** `2027-01-03 12:00:00`, `Sun Jan  3 12:00:00` and `[12:00:00]`. */
+const TIMESTAMP = new RegExp(
+  String.raw`\d{4}[-/]\d\d[-/]\d\d[T ]${CLOCK}|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z][a-z]{2} [ \d]\d ${CLOCK}|\[${CLOCK}\]`,
+  'g',
+);
+const NUMBER = /(?<![\w.])[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?/gi;
+
+export interface TextRules {
+  ignoreLines: readonly RegExp[];
+  /** The run's copy of the working folder, whose path is arbitrary. */
+  workspace: string;
+}
+
+export interface Line {
+  /** Counting from 1, ignored lines included. */
+  number: number;
+  text: string;
+}
+
+/** Undefined if the file is not UTF-8 text of a size that can be held in memory. */
+export function comparableLines(path: string, { ignoreLines, workspace }: TextRules): Line[] | undefined {
+  if (fileSize(path) > MAX_TEXT_BYTES) return undefined;
+  const bytes = readFileSync(path);
+  if (bytes.includes(0) || !isUtf8(bytes)) return undefined;
+  return bytes
+    .toString()
+    .replaceAll(workspace, '.')
+    .split('\n')
+    .flatMap((text, index) =>
+      ignoreLines.some((pattern) => pattern.test(text.replace(/\r$/, '')))
+        ? []
+        : { number: index + 1, text: text.replace(TIMESTAMP, '<time>') },
+    );
+}
+
+export function numbersIn(lines: readonly Line[]): Float64Array {
+  return Float64Array.from(
+    lines.flatMap(({ text }) => text.match(NUMBER) ?? []),
+    Number,
+  );
+}
