@@ -11,6 +11,9 @@ import { findSizeDependence, subgroupSpans } from './subgroups.js';
 import { type CheckedTrial, Trials } from './trials.js';
 import { findWitness } from './witness.js';
 
+/** Each takes a compilation of the whole kernel. */
+const MOST_WITNESSES = 16;
+
 /** Runs at the other subgroup sizes. Faults that show only then say so. Returns what is known of the atomics' order. */
 function checkSizes(
   search: Search,
@@ -51,7 +54,8 @@ export function checkLaunch(launch: Launch, options: CheckOptions): LaunchCheck 
 
   const results: LaunchCheck['results'] = new Map();
   if (options.witnesses) {
-    for (const race of search.races) findWitness(trials, race, order);
+    const races = search.races.filter(({ finding }) => finding.kind === 'race');
+    for (const race of races.slice(0, MOST_WITNESSES)) findWitness(trials, race, order);
     for (const [key, { trials: pair }] of search.found) {
       // A wait draws workgroups from outside the sample into a trial, so the rest cannot be run after it.
       const completes = pair && !(trials.sample && search.has('hang'));

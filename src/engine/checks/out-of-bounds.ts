@@ -9,6 +9,8 @@ import type { CheckedTrial, Found, Trial, Trials } from './trials.js';
 /** Large enough to win most minima and maxima, yet finite when squared, and bearable as the bound of a loop. */
 const POISON = 1_000_003;
 const HALF_POISON = 251;
+/** Judging a line by itself takes three compilations. Past this many, lines are judged together. */
+const MOST_LINES_APART = 32;
 
 /** A trial that differs from `trial` because the loads on these lines gave something other than zero. */
 function findRival(trials: Trials, trial: CheckedTrial, lines: readonly number[]): Trial | undefined {
@@ -30,7 +32,7 @@ function findRival(trials: Trials, trial: CheckedTrial, lines: readonly number[]
 function findRivals(trials: Trials, trial: CheckedTrial, lines: number[]): Map<number, Trial> {
   const together = lines.length > 0 ? findRival(trials, trial, lines) : undefined;
   if (!together) return new Map();
-  const alone = (lines.length > 1 ? lines : []).flatMap((line) => {
+  const alone = (lines.length > 1 && lines.length <= MOST_LINES_APART ? lines : []).flatMap((line) => {
     const rival = findRival(trials, trial, [line]);
     return rival ? [[line, rival] as const] : [];
   });

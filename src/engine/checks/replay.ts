@@ -6,6 +6,7 @@ import type { AddressSpace } from '../../base/launch-findings.js';
 import type { Span } from '../../base/source.js';
 import { type Code, HOST, type Hooks, LANE, type MemoryAccess, SLOT, type TextureAccess, WORKGROUP } from '../hooks.js';
 import {
+  type AccessClass,
   type AccessSite,
   alignmentOf,
   type BarrierSite,
@@ -109,10 +110,12 @@ export class Replay {
     this.census = census;
     this.lineOf = lineOf;
     for (const region of census.regions) {
+      const rivalsByClass = new Map<AccessClass, number[]>();
       for (const [place, site] of region.sites.entries()) {
-        const rivals = region.sites.flatMap((rival, index) =>
-          classesConflict(site.class, rival.class) ? [index] : [],
-        );
+        const rivals =
+          rivalsByClass.get(site.class) ??
+          region.sites.flatMap((rival, index) => (classesConflict(site.class, rival.class) ? [index] : []));
+        rivalsByClass.set(site.class, rivals);
         this.plans[site.id] = { region, place, rivals };
       }
     }

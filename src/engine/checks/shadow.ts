@@ -12,6 +12,7 @@ import { type Census, classesConflict, isWeakExchange, type Region, SPACE_ORDERE
 /** Suspects are remembered by blocks of 2^6 cells. */
 export const BLOCK_SHIFT = 6;
 const LAST_TOKEN = 2 ** 31 - 2 ** 12;
+const MOST_WORDS = 2 ** 31 - 1;
 const NO_CELLS = new Int32Array(0);
 
 /** Where one run saw conflicts. */
@@ -28,6 +29,12 @@ type Resident = Record<AddressSpace, number> & { cells: Int32Array };
 
 /** The shadow of storage and textures. One serves all kernels, since only one runs at a time. */
 const shared = { cells: NO_CELLS, nextToken: 1 };
+
+function tooLarge(): Error {
+  return new UnsupportedError(
+    'A dispatch is too large to race-check: it needs over 8 GiB of shadow memory, or has about a billion invocations. Check a smaller one.',
+  );
+}
 
 export class Shadow {
   cells = NO_CELLS;
@@ -61,6 +68,7 @@ export class Shadow {
       this.starts[id] = words[pool];
       words[pool] += cellCounts[id] * planes.length;
     }
+    if (words.shared > MOST_WORDS) throw tooLarge();
     if (words.shared > shared.cells.length || shared.nextToken > LAST_TOKEN / 16) {
       shared.cells = new Int32Array(words.shared);
       shared.nextToken = 1;
@@ -97,9 +105,7 @@ export class Shadow {
 
   newEpoch(workgroup: number): number {
     const base = shared.nextToken;
-    if (base > LAST_TOKEN) {
-      throw new UnsupportedError('The dispatch is too large to check whole. Check a sample of it, or a smaller one.');
-    }
+    if (base > LAST_TOKEN) throw tooLarge();
     shared.nextToken += 1 << this.shift;
     this.owners?.push(workgroup);
     return base;
