@@ -6,10 +6,20 @@ import { CASES, loader } from '../stress/all-cases.ts';
 
 const RUNS = 50;
 
-async function runOnGpu(scenario: string, options: RunOptions): Promise<{ variant: VariantReport; seconds: number }> {
-  const [report] = (await run(scenario, { engine: 'gpu', races: 'off', workers: 1, ...options })).scenarios;
-  if (report.variants.length === 0) throw new Error(`${scenario} did not run: ${report.problems}`);
-  return { variant: report.variants[0], seconds: report.seconds };
+const beside = (file: string): string => fileURLToPath(new URL(`../stress/${file}`, import.meta.url));
+
+/** `runMs` is the time of one run after the first few, which compile the shaders. */
+async function runOnGpu(scenario: string, options: RunOptions): Promise<{ variant: VariantReport; runMs: number }> {
+  const finishedAt = new Map<number, number>();
+  const onProgress = ({ runsDone }: { runsDone: number }): void => {
+    const isSteady = runsDone >= 3 && runsDone < (options.repeat ?? 0);
+    if (isSteady && !finishedAt.has(runsDone)) finishedAt.set(runsDone, performance.now());
+  };
+  const { scenarios } = await run(scenario, { engine: 'gpu', races: 'off', workers: 1, ...options }, { onProgress });
+  const [{ variants, problems }] = scenarios;
+  if (variants.length === 0) throw new Error(`${scenario} did not run: ${problems}`);
+  const spread = (values: number[]): number => Math.max(...values) - Math.min(...values);
+  return { variant: variants[0], runMs: spread([...finishedAt.values()]) / spread([...finishedAt.keys()]) };
 }
 
 /** Whether two schedules on the CPU engine give different results. */
@@ -27,8 +37,7 @@ function hasWitness(code: string): boolean {
 }
 
 async function differingCases(stress: boolean): Promise<Set<string>> {
-  const scenario = fileURLToPath(new URL('../stress/all-cases.ts', import.meta.url));
-  const { variant } = await runOnGpu(scenario, { repeat: RUNS, stress });
+  const { variant } = await runOnGpu(beside('all-cases.ts'), { repeat: RUNS, stress });
   const fields = variant.spread?.fields.filter(({ differing }) => differing > 0) ?? [];
   return new Set(fields.map(({ name }) => CASES[Number.parseInt(name, 10)].name));
 }
@@ -59,21 +68,26 @@ async function exposure(): Promise<void> {
 }
 
 async function overhead(): Promise<void> {
-  const workloads: [string, RunOptions['params'], number][] = [
-    ['collapse', { size: 16 }, 200],
-    ['collapse', { size: 128 }, 50],
-    ['dirac', {}, 200],
-    ['burn', {}, 50],
+  const bothWays = async (scenario: string, options: RunOptions): Promise<Awaited<ReturnType<typeof runOnGpu>>[]> => [
+    await runOnGpu(scenario, options),
+    await runOnGpu(scenario, { ...options, stress: true }),
   ];
   const rows: (string | number)[][] = [];
-  for (const [scenario, params, repeat] of workloads) {
-    const seconds = async (stress: boolean): Promise<number> =>
-      (await runOnGpu(scenario, { params, repeat, stress, reductions: ['tree'] })).seconds;
-    const [plain, stressed] = [await seconds(false), await seconds(true)];
-    rows.push([`${scenario} ${JSON.stringify(params)}`, repeat, plain, stressed, stressed / plain]);
+  const addRow = (title: string, plain: number, stressed: number, { distinct }: VariantReport): void => {
+    rows.push([title, plain, stressed, stressed / plain, distinct]);
+  };
+  for (const [size, repeat] of [
+    [16, 60],
+    [128, 12],
+  ]) {
+    const [plain, stressed] = await bothWays('collapse', { params: { size }, repeat, reductions: ['tree'] });
+    addRow(`collapse ${size}³, ms per run`, plain.runMs, stressed.runMs, stressed.variant);
   }
-  console.log('Seconds on one worker, start-up and compilation included.\n');
-  printTable(['scenario', 'runs', 'plain', 'stressed', 'ratio'], rows);
+  const [plain, stressed] = await bothWays(beside('kernels.ts'), { repeat: 2 });
+  for (const [name, microseconds] of Object.entries(plain.variant.notes)) {
+    addRow(`${name}, µs per dispatch`, Number(microseconds), Number(stressed.variant.notes[name]), stressed.variant);
+  }
+  printTable(['work', 'plain', 'stressed', 'ratio', 'distinct stressed results'], rows);
 }
 
 export default async function (): Promise<void> {

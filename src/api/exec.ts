@@ -15,7 +15,7 @@ import { PROGRESS_INTERVAL_MS } from './supervised.js';
  */
 export async function exec(
   command: readonly string[],
-  given: RunOptions = {},
+  given: Omit<RunOptions, 'stress'> = {},
   watchers: RunWatchers = {},
 ): Promise<Report> {
   return checkProgram(command, given, watchers, async (options, progress) => {

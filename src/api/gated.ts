@@ -34,8 +34,10 @@ export async function gated(jobs: readonly Job[], given: RunOptions): Promise<Re
 }
 
 function shardInfo(jobs: readonly Job[], options: SettledOptions): ShardInfo | undefined {
-  const { shard, batch, repeat, seed, params, reductions, races, strict, baseline } = options;
+  const { shard, batch, repeat, seed, params, reductions, races, strict, stress, baseline } = options;
   const scenarios = jobs.map(({ name }) => name);
   const compared = baseline !== undefined;
-  return shard && { ...shard, plan: { batch, scenarios, repeat, seed, params, reductions, races, strict, compared } };
+  return (
+    shard && { ...shard, plan: { batch, scenarios, repeat, seed, params, reductions, races, strict, stress, compared } }
+  );
 }

@@ -4,7 +4,7 @@ import { type Report, reportOf, type ScenarioReport } from '../diagnose/report.j
 import { Baseline, type BaselineOptions } from '../gate/baseline.js';
 import { mergeShards } from '../gate/merge.js';
 import { withProblems } from '../gate/rejudge.js';
-import { settleOptions } from './options.js';
+import { STRESS_AND_BASELINE, settleOptions } from './options.js';
 
 export type MergeOptions = Omit<BaselineOptions, 'baselineOutputs'>;
 
@@ -15,6 +15,7 @@ export async function merge(paths: readonly string[], given: MergeOptions = {}):
   const baseline = options.baseline === undefined ? undefined : new Baseline(options.baseline, options);
   if (baseline && merged.scenarios.some(({ variants }) => variants.some((variant) => variant.baseline)))
     throw new InputError('The shards were compared with a baseline already. Give --baseline to them or to merge.');
+  if (baseline && merged.scenarios.some(({ stressed }) => stressed)) throw new InputError(STRESS_AND_BASELINE);
   const comparing = baseline !== undefined && !options.updateBaseline;
   const scenarios: ScenarioReport[] = [];
   for (const joined of merged.scenarios) {

@@ -30,6 +30,9 @@ export type RunOptions = Partial<Omit<SettledOptions, 'firstRun' | 'archive'>>;
 
 const TOO_FEW_RUNS = 'It takes at least 2 runs to compare, or 1 run and a baseline.';
 
+export const STRESS_AND_BASELINE =
+  '--stress rewrites the shaders, which may change how floats round, so its runs have no baseline. Use each in a run of its own.';
+
 const path = z.string().min(1).optional();
 
 export const runSchema = z.strictObject({
@@ -72,7 +75,15 @@ export function settleOptions(given: RunOptions): SettledOptions {
   return options;
 }
 
-function conflictIn({ repeat, baseline, updateBaseline, baselineOutputs, shard }: RunOptions): string | undefined {
+function conflictIn({
+  repeat,
+  baseline,
+  updateBaseline,
+  baselineOutputs,
+  shard,
+  stress,
+}: RunOptions): string | undefined {
+  if (stress && baseline !== undefined) return STRESS_AND_BASELINE;
   if (baseline === undefined && (updateBaseline || baselineOutputs !== undefined))
     return `${updateBaseline ? '--update-baseline' : '--baseline-outputs'} needs --baseline, to name the file.`;
   if (updateBaseline && shard)

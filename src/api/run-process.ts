@@ -22,5 +22,5 @@ serve(progress, async ({ file, options }: RunJob): Promise<ScenarioReport> => {
   ]);
   const report = await diagnose(subject, options, progress);
   await addEnvelopes(subject, report, progress);
-  return report;
+  return stress ? { ...report, stressed: true } : report;
 });

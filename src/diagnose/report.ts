@@ -61,6 +61,7 @@ export interface ShardInfo {
     reductions?: readonly ReductionMode[];
     races: string;
     strict: boolean;
+    stress?: boolean;
     /** Whether a baseline was compared. */
     compared: boolean;
   };
@@ -73,6 +74,8 @@ export interface ScenarioReport {
   params: ParamValues;
   seed: number;
   workers: number;
+  /** Set when the runs were made with `--stress`. */
+  stressed?: boolean;
   seconds: number;
   /** Absent when no run finished. */
   adapter?: AdapterDescription;

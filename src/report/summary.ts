@@ -29,15 +29,16 @@ export function describeSetting({
   params,
   adapter,
   workers,
+  stressed,
   seconds,
-}: Pick<ScenarioReport, 'params' | 'adapter' | 'workers' | 'seconds'>): string {
+}: Pick<ScenarioReport, 'params' | 'adapter' | 'workers' | 'stressed' | 'seconds'>): string {
   const values = Object.entries(params)
     .filter(([, value]) => value !== '')
     .map(([name, value]) => `${name}=${value}`)
     .join(' ');
   const place =
     adapter &&
-    `${adapter.engine === 'cpu' ? 'CPU engine' : adapter.name}, ${counted(workers, 'worker')}, ${seconds.toFixed(1)} s`;
+    `${adapter.engine === 'cpu' ? 'CPU engine' : adapter.name}${stressed ? ' under stress' : ''}, ${counted(workers, 'worker')}, ${seconds.toFixed(1)} s`;
   return [values, place && `(${place})`].filter(Boolean).join(' ');
 }
 
