@@ -9,6 +9,8 @@ const MAX_WORKGROUPS = 65535;
 const MAX_CHUNK_VALUES = 2 ** 30;
 /** The kernels' fast paths take four items at a time. */
 const UNROLL = 4;
+/** Steps of whole cache lines keep every round's loads as well aligned as the first's. */
+const LINE_VALUES = 32;
 /** Inputs of up to this many items get small workgroups, which cost less to start and to fold. */
 const SMALL_ITEMS = 2 ** 14;
 
@@ -58,7 +60,7 @@ function rangeOf({ buffer, start, pitches }: View, [x, y, z]: Triple): ByteRange
 }
 
 function walkIndices(begin: number, count: number, rounds: number): Walk {
-  return { invocations: Math.ceil(count / rounds), fields: [begin, count] };
+  return { invocations: roundUp(count / rounds, LINE_VALUES), fields: [begin, count] };
 }
 
 /** Views start within their bindings, whose lengths in elements are `ends`. */
@@ -66,9 +68,9 @@ function walkBox([width, rows, planes]: Triple, views: View[], begin: number, en
   const { start, pitches } = views[0];
   const rowsAlignAlike = pitches[1] % 4 === 0 && pitches[2] % 4 === 0;
   const quadsPerRow = Math.ceil((width + (rowsAlignAlike ? start % 4 : 3)) / 4);
-  // Stepping over a multiple of four elements keeps an invocation's loads aligned.
-  const planesAlignAlike = views.every((view) => view.pitches[2] % 4 === 0);
-  const planesPerStep = roundUp(Math.ceil(planes / rounds), planesAlignAlike ? 1 : 4);
+  // A step must be a multiple of four elements, or an invocation's quads would not stay aligned.
+  const quadMultiple = views.every((view) => view.pitches[2] % 4 === 0) ? 1 : 4;
+  const planesPerStep = roundUp(planes / rounds, roundUp(LINE_VALUES / pitches[2], quadMultiple));
   const pair = (field: (view: View, end: number) => number): number[] =>
     [0, views.length - 1].map((index) => field(views[index], ends[index]));
   return {

@@ -26,8 +26,9 @@ function givenResult(result: NonNullable<Reduction['result']>, size: number): By
   if (byteOffset % BINDING_ALIGNMENT !== 0) {
     throw new InputError(`A reduction's result needs an offset that is a multiple of 256 bytes, not ${byteOffset}.`);
   }
-  if (size > buffer.size)
+  if (size > buffer.size) {
     throw new InputError(`The results need ${size} bytes, but ${nameOf(buffer)} has ${buffer.size}.`);
+  }
   return { buffer, offset: checkInteger('byteOffset', byteOffset, 0, buffer.size - size), size };
 }
 

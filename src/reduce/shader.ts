@@ -18,6 +18,7 @@ function declare(signature: string, body: (string | undefined)[]): string {
 
 function scanner(operation: Operation, source: Source, plan: Plan, layout: BinLayout | undefined): string[] {
   if (operation === 'sums') {
+    // The array is not passed as an argument, because that made 81 float sums seven times slower on NVIDIA.
     const body = [
       `let values: array<f32, ${source.terms}> = terms(index);`,
       ...addTerms(source.terms, layout ?? { copies: 1, shuffle: 1 }),

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.js';
 import { dawnInstance } from '../../src/device/dawn.js';
-import { createReducer, mergePartials, REDUCTION_MODES } from '../../src/reduce/index.js';
+import { createReducer, mergePartials, NUMERICS_VERSION, REDUCTION_MODES } from '../../src/reduce/index.js';
 import { download, testDawn, upload, validated } from '../support/dawn.js';
 import { expected, hardData } from './reference.js';
 import { bothResults, bufferOf, cpuDevice, describeEngines, submit, withBindingLimit } from './support.js';
@@ -169,6 +169,22 @@ testDawn('full bins carry, past one binding of a device with default limits', as
   const buffer = upload(device, new Float32Array(count).fill(value));
   expect(await reducer.sum(buffer)).toBe(value * count);
   device.destroy();
+});
+
+test('stored tree sums stay valid until NUMERICS_VERSION changes', async () => {
+  const device = await cpuDevice();
+  const reducer = createReducer(device, { mode: 'tree' });
+  const buffer = bufferOf(device, hardData('uniform', 70_001, 1));
+  const sums = [await reducer.sum(buffer), await reducer.sum({ buffer, shape: [24, 20, 16], ghost: 2 })];
+  expect([NUMERICS_VERSION, ...sums, ...(await reducer.sums(slidingTerms(buffer, 4096, 2)))]).toMatchInlineSnapshot(`
+    [
+      1,
+      150.31874084472656,
+      24.627656936645508,
+      71.35205841064453,
+      71.61109924316406,
+    ]
+  `);
 });
 
 test('bad input is refused with its reason', async () => {
