@@ -28,6 +28,8 @@ export class RaceCheck {
   private readonly seed: number;
   /** The work of checking one whole launch, by dispatch. */
   private readonly costs = new Map<number, number>();
+  /** The keys of the findings in launches that had an error, by kernel and dispatch. */
+  private readonly faults = new Map<string, string[]>();
 
   constructor(
     private readonly investigation: Investigation,
@@ -70,6 +72,8 @@ export class RaceCheck {
 
   /** Returns the keys of the launch's findings. */
   async checkOne({ launch, seed }: Occurrence): Promise<string[]> {
+    const known = this.faults.get(`${launch.kernel.id} ${launch.at.dispatch}`);
+    if (known) return known;
     const [keys] = await this.check(
       [launch],
       seed,
@@ -110,7 +114,10 @@ export class RaceCheck {
     investigation.progress.launchesChecked += launches.length;
     return launches.map((launch, index) => {
       this.costs.set(launch.at.dispatch, wholeCost(outcomes[index]));
-      return this.ledger.add({ launch, seed }, outcomes[index]);
+      const keys = this.ledger.add({ launch, seed }, outcomes[index]);
+      const isFaulty = keys.some((key) => this.ledger.entries.get(key)?.finding.severity === 'error');
+      if (isFaulty) this.faults.set(`${launch.kernel.id} ${launch.at.dispatch}`, keys);
+      return keys;
     });
   }
 
