@@ -2,9 +2,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { InputError } from '../base/errors.js';
 import { displayPath } from '../base/paths.js';
 import type { Report, ScenarioReport } from '../diagnose/report.js';
 import { readLaunchFile, SAVED_LAUNCH } from '../formats/launch-file.js';
+import { bindingUses } from '../wgsl/reflect.js';
 import { gated } from './gated.js';
 import type { RunOptions, SettledOptions } from './options.js';
 import { type RunWatchers, runFile } from './run.js';
@@ -21,8 +23,12 @@ export async function check(
   watchers: RunWatchers = {},
 ): Promise<Report> {
   const launchFile = existsSync(join(given, SAVED_LAUNCH)) ? join(given, SAVED_LAUNCH) : given;
-  const name = readLaunchFile(launchFile).launch.entryPoint;
+  const { program } = readLaunchFile(launchFile);
+  const { name } = program.entryPoint;
   const path = displayPath(resolve(launchFile));
+  if (![...bindingUses(program).values()].some(({ writes }) => writes)) {
+    throw new InputError(`${path}: "${name}" writes to no binding, so it has no result to check.`);
+  }
   const diagnose = async (settled: SettledOptions): Promise<ScenarioReport> => {
     const report = await runFile(
       LAUNCH_SCENARIO,

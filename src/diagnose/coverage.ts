@@ -47,7 +47,9 @@ export function coverageOf(variants: readonly VariantDiagnosis[], mode: RaceMode
     unrepeatedBarrierLoops: linesOnly('unrepeatedBarrierLoops', 'repeatedBarrierLoops'),
     renderPasses: sum(({ survey }) => survey.renderPasses),
     untypedOutputs: [
-      ...union(({ survey }) => Object.keys(survey.outputs).filter((name) => survey.layouts?.[name]?.untyped)),
+      ...union(({ survey }) =>
+        Object.keys(survey.outputs).filter((name) => survey.layouts?.[name]?.untyped && !survey.layouts[name].allowNaN),
+      ),
     ],
   };
 }

@@ -104,7 +104,7 @@ function readBuffer(source: Source): BufferResource {
 }
 
 function defaultFormat({ format, flavor, channel }: TextureType): string {
-  if (flavor === 'depth') return 'depth32float';
+  if (flavor === 'depth') return 'depth16unorm';
   return format ?? `rgba32${{ u32: 'uint', i32: 'sint' }[channel.scalar as string] ?? 'float'}`;
 }
 

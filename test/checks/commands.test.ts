@@ -67,6 +67,17 @@ testDawn('a launch with textures gives the same bits on both engines', async () 
   expect([cpu.code, gpu.code, gpu.variants[0].digest]).toEqual([0, 0, cpu.variants[0].digest]);
 });
 
+test('a kernel that writes nothing does not pass', async () => {
+  const cwd = scratch({
+    'k.wgsl': '@compute @workgroup_size(1) fn main() {}',
+    'launch.json': '{ "shader": "k.wgsl", "workgroups": 1 }',
+  });
+  expect(await detcheck(['check', '.'], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('writes to no binding'),
+  });
+});
+
 test('a launch file that is wrong is exit code 2, with the reason', async () => {
   const cwd = scratch({ 'launch.json': '{ "shader": "k.wgsl", "workgroup": 1 }' });
   expect(await detcheck(['check', 'launch.json'], { cwd })).toMatchObject({
