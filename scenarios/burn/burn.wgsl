@@ -12,10 +12,10 @@ struct Step { dt: f32, nH: f32, density: f32, freeFallTime: f32, sample: f32 }
 @group(0) @binding(5) var<storage, read_write> densities: array<array<f32, SPECIES>>;
 @group(0) @binding(6) var<storage, read_write> history: array<array<f32, SAMPLES>>;
 
-// The planted fault: a compiler or driver whose `exp` keeps fewer bits of the significand.
+// The planted fault: a compiler whose fast `exp` holds log2(e) only to half precision.
 fn platformExp(x: f32) -> f32 {
-  if (EXP_BITS == 24) { return exp(x); }
-  return bitcast<f32>(bitcast<i32>(exp(x)) & (-1 << (24 - EXP_BITS)));
+  if (COARSE_EXP) { return exp2(1.4423828125 * x); }
+  return exp(x);
 }
 
 @compute @workgroup_size(32)

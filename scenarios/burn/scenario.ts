@@ -22,7 +22,7 @@ export default defineScenario({
     steps: { default: 433, min: 1, max: 433, integer: true, description: 'compressions by a tenth' },
     deuterium: { default: 3e-5, min: 0, max: 1e-3, description: 'deuterium nuclei per hydrogen nucleus' },
     iterations: { default: 8, min: 1, max: 50, integer: true, description: 'Newton iterations before a retry' },
-    expBits: { default: 24, min: 1, max: 24, integer: true, description: "bits that the device's exp keeps" },
+    coarseExp: { default: false, description: 'gives the device a less accurate exp' },
   },
 
   outputs: ({ zones, steps }) => ({
@@ -36,7 +36,7 @@ export default defineScenario({
     const startedMs = performance.now();
     const kit = createKit(device);
     const samples = sampledSteps(params.steps).length;
-    const entryPoints = readWgsl(import.meta.url, ['burn.wgsl'], { SAMPLES: samples, EXP_BITS: params.expBits });
+    const entryPoints = readWgsl(import.meta.url, ['burn.wgsl'], { SAMPLES: samples, COARSE_EXP: params.coarseExp });
     const shader = kit.shader('chemistry', `${entryPoints}\n${solverSource(params, F32_RANGE)}`);
 
     const starts = kit.buffer('start temperatures', Float32Array.from(startTemperatures(params.zones)));
@@ -79,10 +79,10 @@ export default defineScenario({
     };
   },
 
-  // Rounding was measured to move temperatures by up to 2e-5 and species by up to 1e-4. With few iterations to spare,
-  // one side may halve a step that the other takes whole, and they then differ by the scheme's error of 2e-3.
+  // `detcheck sensitivity` allows 4e-5 for temperatures and 1.3e-3 for species; the original test accepted 2.5e-4.
+  // With few iterations to spare, one side may halve a step that the other takes whole, which moves it by up to 2e-3.
   tolerances({ steps, iterations }) {
-    const relative = iterations >= 8 ? 1e-4 : 5e-3;
+    const relative = iterations >= 8 ? 2.5e-4 : 5e-3;
     // An abundance near NEGLIGIBLE may count as 0 on one side only.
     const absolute = 2 * F32_RANGE.NEGLIGIBLE * freeFall(steps)[steps - 1].nH;
     return { default: { relative }, fields: { species: { relative: 10 * relative, absolute } } };

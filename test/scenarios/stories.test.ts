@@ -49,7 +49,7 @@ test('react without its upload is wrong, and the unwritten buffer is named', asy
 });
 
 test('burn with a coarse exp is wrong', async () => {
-  expect(await verdictOf('burn', { ...SMALL_BURN, expBits: 11 })).toMatchObject({ code: 1, verdict: 'wrong' });
+  expect(await verdictOf('burn', { ...SMALL_BURN, coarseExp: true })).toMatchObject({ code: 1, verdict: 'wrong' });
 });
 
 test.each([
