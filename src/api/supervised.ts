@@ -78,7 +78,7 @@ export function supervise<Job, Result>(
 function crash(how: string, tail: readonly string[]): RunError {
   const cause =
     how === 'SIGKILL' ? 'It was killed, perhaps for using too much memory.' : 'A driver or a worker crashed.';
-  return new RunError([`The process that runs the scenario ended early (${how}). ${cause}`, ...tail].join('\n'));
+  return new RunError([`The process that holds the device ended early (${how}). ${cause}`, ...tail].join('\n'));
 }
 
 /** The child's side. `progress` is sent as it changes. */

@@ -1,16 +1,21 @@
 // `detcheck doctor`: which adapters there are, which one a check would use, and what to install.
 import type { Command } from 'commander';
+import type { Setup } from '../api/doctor-process.js';
 
 export function register(program: Command): void {
   program
     .command('doctor')
     .description('list the adapters, or say what to install')
     .action(async () => {
-      const { listAdapters, openDevice } = await import('../device/open.js');
-      const { describeSetup } = await import('../report/adapters.js');
-      const adapters = await listAdapters();
-      // Opening the device shows that the driver works, not only that it is there.
-      const { description: chosen } = await openDevice({ engine: 'auto' });
+      const [{ supervise }, { describeSetup }] = await Promise.all([
+        import('../api/supervised.js'),
+        import('../report/adapters.js'),
+      ]);
+      const { adapters, chosen } = await supervise<object, Setup>(
+        new URL('../api/doctor-process.js', import.meta.url),
+        {},
+        {},
+      );
       console.log(describeSetup(adapters, chosen));
     });
 }

@@ -3,9 +3,9 @@ import { detcheck } from '../support/cli.js';
 import { testDawn } from '../support/dawn.js';
 
 testDawn('doctor lists an adapter with its driver', async () => {
-  const { code, stdout } = await detcheck(['doctor']);
+  const { code, stdout, stderr } = await detcheck(['doctor']);
   expect(stdout).toMatch(/\((software|hardware)\)\n.*subgroup size \d+/);
-  expect(code).toBe(0);
+  expect([code, stderr]).toEqual([0, '']);
 });
 
 test.runIf(process.platform === 'linux')('without Vulkan, doctor says what to install', async () => {

@@ -15,9 +15,9 @@ const KEPT_VALUE_BYTES = 2 ** 28;
 /** A piece has to fit in a string. */
 const PIECE_DISPATCHES = 4096;
 
-const sessions = new Set<DeviceSession>();
+const unsavedSessions = new Set<DeviceSession>();
 process.on('exit', () => {
-  for (const session of sessions) session.save();
+  for (const session of unsavedSessions) session.save();
 });
 
 /** The last promise that any device of this thread has handed out. */
@@ -34,7 +34,6 @@ export class DeviceSession implements TraceListener {
   private keptBytes = 0;
   private pieceCount = 0;
   private savedDispatches = 0;
-  private unsaved = false;
   private hasFailed = false;
   private delivered: Promise<unknown> = Promise.resolve();
 
@@ -51,14 +50,13 @@ export class DeviceSession implements TraceListener {
     real.lost.then(({ reason, message }) => {
       if (reason !== 'destroyed') this.failed(new RunError(`The device was lost: ${message}`));
     });
-    sessions.add(this);
   }
 
   /** Work that no read-back follows matters only to the race check, so a plain run saves it at exit. */
   sent(): void {
     const { survey, capture } = this.order.trace ?? {};
-    if (!this.unsaved && (survey || capture)) nextTurn().then(() => this.save());
-    this.unsaved = true;
+    if (!unsavedSessions.has(this) && (survey || capture)) nextTurn().then(() => this.save());
+    unsavedSessions.add(this);
     if (this.tracer.timeline.position.dispatch >= this.savedDispatches + PIECE_DISPATCHES) this.save();
   }
 
@@ -68,7 +66,7 @@ export class DeviceSession implements TraceListener {
     // The program may change or unmap the bytes.
     if (keeps) this.journal.store(bytes);
     this.readBacks.push({ digest, type, bytes: keeps ? bytes : undefined });
-    this.unsaved = true;
+    unsavedSessions.add(this);
     this.save();
   }
 
@@ -93,14 +91,12 @@ export class DeviceSession implements TraceListener {
 
   destroyed(): void {
     this.save();
-    sessions.delete(this);
     if (this.deliversLate) this.delivered.then(() => this.real.destroy());
     else this.real.destroy();
   }
 
   save(): void {
-    if (!this.unsaved) return;
-    this.unsaved = false;
+    if (!unsavedSessions.delete(this)) return;
     this.savedDispatches = this.tracer.timeline.position.dispatch;
     const { readBacks, tracer } = this;
     this.readBacks = [];
@@ -110,7 +106,7 @@ export class DeviceSession implements TraceListener {
     const write = (): void => this.journal.append(this.id, { piece: { number, trace: trace(), readBacks } });
     write();
     this.delivered = Promise.all([this.delivered, settling])
-      .then(this.deliversLate ? write : undefined)
+      .then(() => this.deliversLate && write())
       .catch((error) => this.failed(error));
   }
 }
