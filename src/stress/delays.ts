@@ -9,7 +9,7 @@ export const STALL_BYTES = 16;
 
 // A pause only counts down, and an invocation that is never to stall counts down from 2^32. With a flag instead, a
 // driver could compile a loop twice, with and without stalls, and fuse the floats of each in its own way.
-// The loop of a stall is a chain of atomics, each on the result of the last, which a driver neither drops nor shortens.
+// A stall is a chain of hashes, which has no shortcut, and ends in an atomic, so that a driver cannot drop it.
 const PAUSE = `
 var<private> $state: u32;
 var<private> $countdown: u32;
@@ -19,15 +19,21 @@ var<workgroup> $sink: atomic<u32>;
 fn $arm(key: u32, stalls: u32) {
   $state = $hash(key);
   $stalls = stalls;
+  // Each dispatch has its own mean distance between stalls, so that some reach the late rounds of long loops.
   let period = 1u << ((0xb7432100u >> (4u * ($seed() & 7u))) & 15u);
   $countdown = select(0u, 1u + (($state >> 8u) & (period - 1u)), stalls > 0u);
+}
+
+fn $stall(rounds: u32) {
+  var noise = $state;
+  for (var round = 0u; round < rounds; round++) { noise = $hash(noise); }
+  atomicXor(&$sink, noise);
 }
 
 fn $pause() {
   $countdown--;
   if ($countdown == 0u) {
-    var noise = $state;
-    for (var round = $state & 63u; round > 0u; round--) { noise += atomicXor(&$sink, noise); }
+    $stall($state & 127u);
     $arm($state, $stalls - 1u);
   }
 }`;

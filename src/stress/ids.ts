@@ -6,7 +6,7 @@ import type { Edits } from './edits.js';
 import type { Sharing } from './sharing.js';
 
 /** This many workgroups of a dispatch are disturbed, or one in `LEAST_SHARE` if that is more, to bound the cost. */
-const DISTURBED_WORKGROUPS = 512;
+const DISTURBED_WORKGROUPS = 256;
 const LEAST_SHARE = 16;
 const STALLS_PER_INVOCATION = 3;
 
@@ -29,20 +29,23 @@ function radical(number: number): number {
   return product;
 }
 
-/** `$enter` sets the invocation's stalls, and returns its new local index. */
+/** `$enter` starts some workgroups late, sets the invocation's stalls, and returns its new local index. */
 function enterFunction(invocations: number, sharing: Sharing, hasDelays: boolean): string {
   // Lanes that run in lockstep wait for their slowest, so a delay is mostly chosen for 32 of them at once.
   const team = sharing.usesSubgroups
     ? 'subgroupBroadcastFirst(lane)'
     : '(lane >> ((0x55555630u >> (($seed() >> 1u) & 28u)) & 15u))';
   const moved = `(lane * (1u + ${radical(invocations)}u * ((key >> 4u) & 511u)) + (key >> 13u)) % ${invocations}u`;
+  const delays = `
+  $arm(key + ${team}, select(0u, ${STALLS_PER_INVOCATION}u, isDisturbed));
+  if (isDisturbed & ((key & 0x300u) == 0u)) { $stall((key >> 10u) & 511u); }`;
   return `
 fn $enter(group: vec3<u32>, count: vec3<u32>, lane: u32) -> u32 {
   let key = $hash($seed() + group.x + (group.y << 11u) + (group.z << 22u));
   let total = count.x * count.y * count.z;
   let isAmongFew = (total < ${DISTURBED_WORKGROUPS * LEAST_SHARE}u) & ((key >> 22u) * total < ${DISTURBED_WORKGROUPS << 10}u);
   let isDisturbed = isAmongFew | (key % ${LEAST_SHARE}u == 0u);
-  ${hasDelays ? `$arm(key + ${team}, select(0u, ${STALLS_PER_INVOCATION}u, isDisturbed));` : ''}
+  ${hasDelays ? delays : ''}
   return ${sharing.usesSubgroups || sharing.mayWait ? 'lane' : `select(lane, ${moved}, isDisturbed)`};
 }`;
 }
