@@ -89,8 +89,9 @@ export const BENCH_KERNELS: BenchKernel[] = [
     usualInvocations: 2 ** 18,
     launch(invocations) {
       const n = nearestMultiple(Math.cbrt(invocations), 8);
-      const files = ['../../scenarios/collapse/hydro.wgsl', '../../scenarios/collapse/grid.wgsl'];
-      const code = readWgsl(import.meta.url, files, { SIZE: n, OFFSET: 0 });
+      // wgsl_reflect needs constants to come before their uses.
+      const files = ['grid', 'hydro'].map((name) => `../../scenarios/collapse/${name}.wgsl`);
+      const code = `const SIZE = ${n}; const OFFSET = 0;\n${readWgsl(import.meta.url, files)}`;
       // Each cell has five values and fifteen slopes. The first and the fifth, density and pressure, stay positive.
       const profiles = floats(20 * n ** 3).map((value, index) => ([0, 4].includes(index % 20) ? 2 + value : value / 4));
       const buffers = { 3: profiles, 4: new Float32Array(15 * (n + 1) ** 3) };

@@ -190,6 +190,11 @@ describe('waits', () => {
   });
 });
 
+test('work is invocations plus loop rounds, however old the kernel is', () => {
+  const kernel = compile(shader('for (var i = 0; i < 1000; i++) { out[0]++; }', { size: 8 }));
+  expect(range(6, () => dispatch(kernel, [new Uint32Array(1)], 2).work)).toEqual(range(6, () => 16 * 1001));
+});
+
 describe('a deadline', () => {
   test.each([
     ['for (var i = 0u; i != 1; i += 2) {\n for (var j = 0; j < 500; j++) { out[0]++; } }', 4],
@@ -199,6 +204,11 @@ describe('a deadline', () => {
     const error = thrownBy(() => output(compile(shader(body)), 1, 1, { deadline: 0 }));
     expect(error).toBeInstanceOf(DeadlineError);
     expect(error.message).toContain(`the loop at test.wgsl:${line}.`);
+  });
+
+  test('ends a long series of small dispatches', () => {
+    const kernel = compile(shader('out[0] = 1;', { size: 64 }));
+    expect(() => range(1000, () => output(kernel, 1, 100, { deadline: 0 }))).toThrow(DeadlineError);
   });
 
   test('ends a dispatch with no loop', () => {

@@ -1,5 +1,7 @@
+import { f16round } from '@petamoriken/float16';
 import { describe, expect, test } from 'vitest';
 import { InputError, UnsupportedError } from '../../src/base/errors.js';
+import { halfBits, halfValues, roundToHalf } from '../../src/engine/lower/halves.js';
 import { scheduleFor } from '../../src/engine/schedule.js';
 import { compile, dispatch, output, range, shader, sum, textAt } from './launch.js';
 
@@ -22,6 +24,16 @@ describe('values', () => {
     const body = 'out[2] = (out[0] + out[1]) - out[0]; out[3] = f32((f16(out[0]) + f16(out[3])) - f16(out[0]));';
     const initial = Float32Array.of(1, 2 ** -25, 9, 2 ** -12);
     expect(run(body, initial, { type: 'f32', enable: 'enable f16;' }).slice(2)).toEqual([0, 0]);
+  });
+
+  test('f16 rounds and encodes rightly at every value, and on both sides of every tie', () => {
+    const values = [...halfValues()];
+    const near = values.flatMap((value, bits) => {
+      const tie = (value + ((bits & 0x7fff) === 0x7bff ? Math.sign(value) * 65536 : values[bits + 1])) / 2;
+      return [value, tie, tie * (1 + 2 ** -50), tie * (1 - 2 ** -50)];
+    });
+    expect(near.filter((value) => !Object.is(roundToHalf(value), f16round(value)))).toEqual([]);
+    expect(values.filter((value, bits) => !Number.isNaN(value) && halfBits(value) !== bits)).toEqual([]);
   });
 
   test.each([

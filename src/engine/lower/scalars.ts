@@ -1,13 +1,10 @@
 // The scalar algebra as JavaScript text, written so that V8 keeps integers in 32 bits and floats unboxed.
-import { f16round } from '@petamoriken/float16';
 import type { Span } from '../../base/source.js';
 import type { Operand, Primitive, ScalarOps } from '../../wgsl/operations/algebra.js';
 import { expandOperation } from '../../wgsl/operations/expand.js';
 import {
   COMPARISONS,
   conversionFunction,
-  f16FromBits,
-  f16ToBits,
   f32ToBits,
   primitiveFunction,
   UNROUNDED,
@@ -16,6 +13,7 @@ import { BOOL, I32, isFloat, isInteger, type ScalarType, type Type, U32 } from '
 import type { Code } from '../hooks.js';
 import type { RegisterKind } from '../steps.js';
 import type { Builder } from './builder.js';
+import { halfBits, halfValues, roundToHalf } from './halves.js';
 
 /** A u32 is held as the signed number with its bits, and a bool as a boolean. */
 export interface Scalar {
@@ -107,8 +105,6 @@ const MAXIMA: Partial<Record<Primitive, (a: number, b: number, divisor: number) 
 const I32_MAX = 2 ** 31 - 1;
 const DEFAULT_NAN_BITS = { f32: `${0x7fc00000}`, f16: `${0x7e00}` };
 
-let halfValues: Float32Array | undefined;
-
 export function kindOf(type: ScalarType): RegisterKind {
   if (type.scalar === 'bool') return 'b';
   return isFloat(type) ? 'f' : 'i';
@@ -197,7 +193,7 @@ export class ScalarCode implements ScalarOps<Scalar> {
 
   toBits(type: ScalarType, value: Scalar): Scalar {
     const { code, constant, bits } = value;
-    const encode = type.scalar === 'f16' ? f16ToBits : f32ToBits;
+    const encode = type.scalar === 'f16' ? halfBits : f32ToBits;
     if (constant !== undefined && !Number.isNaN(constant)) return this.literal(U32, encode(constant));
     if (bits) return { code: bits };
     const ordinary =
@@ -207,8 +203,7 @@ export class ScalarCode implements ScalarOps<Scalar> {
 
   fromBits(type: ScalarType, { code: bits }: Scalar): Scalar {
     if (type.scalar === 'f32') return { ...this.computed(type, `(castInts[0]=${bits},castFloats[0])`), bits };
-    halfValues ??= Float32Array.from({ length: 2 ** 16 }, (_, pattern) => f16FromBits(pattern));
-    return { ...this.computed(type, `${this.builder.import(halfValues)}[${bits}]`), bits };
+    return { ...this.computed(type, `${this.builder.import(halfValues())}[${bits}]`), bits };
   }
 
   /** The word that stands for a scalar in memory. */
@@ -238,7 +233,7 @@ export class ScalarCode implements ScalarOps<Scalar> {
   }
 
   protected rounded(type: ScalarType, code: Code): Code {
-    return `${type.scalar === 'f16' ? this.builder.import(f16round) : 'fround'}(${code})`;
+    return `${type.scalar === 'f16' ? this.builder.import(roundToHalf) : 'fround'}(${code})`;
   }
 
   private integerOperation(primitive: Primitive, type: ScalarType, a: Code, b: Code): Code {

@@ -5,13 +5,16 @@ import { CONTROL } from '../control.js';
 import { DeadlineError } from '../types.js';
 
 const FUEL = 1 << 16;
+/** V8 throws optimised code away when it first reaches a call, so a new kernel gets no fuel until its loops have called. */
+const EMPTY_REFILLS = 20_000;
 /** Past the deadline, this many rounds are watched to find the outermost loop that goes round: the one that never ends. */
 const WATCHED_ROUNDS = 1 << 20;
 
 export class Clock {
   private deadline = Infinity;
-  /** All the fuel handed out. */
+  /** All the fuel that this dispatch was given. */
   private issued = 0;
+  private refills = 0;
   private watchedRounds = 0;
   private outermost: { span: Span; depth: number } | undefined;
   private readonly control: Int32Array;
@@ -26,10 +29,10 @@ export class Clock {
 
   start(deadline: number): void {
     this.deadline = deadline;
-    this.issued = FUEL;
+    // Fuel carries over, so that a long series of small dispatches reads the clock too.
+    this.issued = this.control[CONTROL.fuel];
     this.watchedRounds = 0;
     this.outermost = undefined;
-    this.control[CONTROL.fuel] = FUEL;
   }
 
   get work(): number {
@@ -38,10 +41,7 @@ export class Clock {
 
   /** Called when a round of this loop has taken the fuel to -1. */
   refuel(loopNumber: number): number {
-    if (!this.outermost && Date.now() <= this.deadline) {
-      this.issued += FUEL + 1;
-      return FUEL;
-    }
+    if (!this.outermost && Date.now() <= this.deadline) return this.refill(-1);
     const loop = this.loops[loopNumber];
     if (!this.outermost || loop.depth < this.outermost.depth) this.outermost = loop;
     if (++this.watchedRounds > WATCHED_ROUNDS) this.expire();
@@ -53,9 +53,14 @@ export class Clock {
     const { control } = this;
     control[CONTROL.fuel] -= invocations;
     if (control[CONTROL.fuel] >= 0) return;
-    if (Date.now() > this.deadline) this.expire();
-    this.issued += FUEL;
-    control[CONTROL.fuel] += FUEL;
+    control[CONTROL.fuel] = this.refill(control[CONTROL.fuel]);
+    if (control[CONTROL.fuel] > 0 && Date.now() > this.deadline) this.expire();
+  }
+
+  private refill(left: number): number {
+    const fuel = this.refills++ < EMPTY_REFILLS ? 0 : FUEL;
+    this.issued += fuel - left;
+    return fuel;
   }
 
   private expire(): never {

@@ -195,7 +195,7 @@ export class Dispatcher {
 
   private hang(waitingCount: number): never {
     const { file, code, entryPoint } = this.plan.program;
-    const [wait] = this.runner.blockers;
+    const wait = this.runner.blocker as Wait;
     const others =
       this.lowest < this.total
         ? `${waitingCount} workgroups are waiting, and no more can be resident`

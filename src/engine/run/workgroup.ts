@@ -34,8 +34,8 @@ export const ORDER_COPIES = 3;
 export class WorkgroupRunner {
   /** The waits seen in this dispatch, by loop. */
   readonly waits = new Map<Span, Wait>();
-  /** Those on which the last turn blocked. */
-  blockers: Wait[] = [];
+  /** One on which the last turn blocked. */
+  blocker: Wait | undefined;
 
   private readonly plan: WorkgroupPlan;
   private readonly control: Int32Array;
@@ -60,6 +60,8 @@ export class WorkgroupRunner {
   /** By position: how many run from there in this round, and whether any at that `wait` is still moving. */
   private readonly batchSizes: Int32Array;
   private readonly moving: Uint8Array;
+  /** The positions from which some run in this round. */
+  private readonly batches: Int32Array;
 
   constructor(plan: WorkgroupPlan, { control, order, stateInts }: Environment, sweeps: Sweep[], choices: Choices) {
     const { invocations, subgroupSize, layout, pauses } = plan;
@@ -81,6 +83,7 @@ export class WorkgroupRunner {
     this.chosen = new Uint8Array(invocations);
     this.members = new Uint16Array(subgroupSize);
     this.batchSizes = new Int32Array(pauses.length);
+    this.batches = new Int32Array(pauses.length);
     this.moving = new Uint8Array(pauses.length);
   }
 
@@ -88,6 +91,8 @@ export class WorkgroupRunner {
     const { order, choices } = this;
     const { invocations } = this.plan;
     if (this.waits.size > 0) this.waits.clear();
+    // A sweep that threw leaves some behind.
+    if (this.canScatter) this.batchSizes.fill(0);
     const isFixed = invocationOrder === 'forward' || invocationOrder === 'reverse';
     if (isFixed && invocationOrder === this.invocationOrder) return;
     this.invocationOrder = invocationOrder;
@@ -220,13 +225,12 @@ export class WorkgroupRunner {
   }
 
   private block(progressed: boolean): Outcome {
-    const blockers = new Set<Wait>();
     for (const lane of this.active.subarray(0, this.activeCount)) {
       const pause = this.plan.pauses[this.positions[lane]];
-      if (pause?.kind === 'wait') blockers.add(this.waits.get(pause.loop) as Wait);
+      if (pause?.kind !== 'wait') continue;
+      this.blocker = this.waits.get(pause.loop) as Wait;
+      this.blocker.endedBy = 'workgroup';
     }
-    for (const wait of blockers) wait.endedBy = 'workgroup';
-    this.blockers = [...blockers];
     return progressed ? 'blocked' : 'idle';
   }
 
@@ -249,25 +253,28 @@ export class WorkgroupRunner {
   }
 
   private sweepChosen(): void {
-    const { active, activeCount, positions, chosen, order, batchSizes } = this;
-    const present: number[] = [];
+    const { active, activeCount, positions, chosen, order, batchSizes, batches } = this;
+    let batchCount = 0;
     for (let at = 0; at < activeCount; at++) {
       const position = positions[active[at]];
-      if (chosen[active[at]] && batchSizes[position]++ === 0) present.push(position);
+      if (chosen[active[at]] && batchSizes[position]++ === 0) batches[batchCount++] = position;
     }
     // A counting sort: each size becomes the start of its batch, and grows to be its end.
     const first = (ORDER_COPIES - 1) * this.plan.invocations;
-    let end = first;
-    for (const position of present) {
-      end += batchSizes[position];
-      batchSizes[position] = end - batchSizes[position];
+    for (let batch = 0, start = first; batch < batchCount; batch++) {
+      const size = batchSizes[batches[batch]];
+      batchSizes[batches[batch]] = start;
+      start += size;
     }
     for (let at = 0; at < activeCount; at++) {
       if (chosen[active[at]]) order[batchSizes[positions[active[at]]]++] = active[at];
     }
-    const ends = present.map((position) => batchSizes[position]);
-    for (const position of present) batchSizes[position] = 0;
-    for (const [batch, position] of present.entries()) this.sweeps[position](ends[batch - 1] ?? first, ends[batch]);
+    for (let batch = 0, start = first; batch < batchCount; batch++) {
+      const end = batchSizes[batches[batch]];
+      batchSizes[batches[batch]] = 0;
+      this.sweeps[batches[batch]](start, end);
+      start = end;
+    }
   }
 
   /**
