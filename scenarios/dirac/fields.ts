@@ -62,7 +62,7 @@ export function neighbourTable({ piup, pidn }: Fields): Uint32Array {
   return table;
 }
 
-export function noise(length: number, random: Random, scale = 1): Float32Array {
+function noise(length: number, random: Random, scale = 1): Float32Array {
   const values = new Float32Array(length);
   for (let index = 0; index < length; index++) values[index] = scale * (2 * random() - 1);
   return values;

@@ -2,7 +2,7 @@
 import { createKit, defineScenario, InputError } from 'detcheck';
 import { openDumps } from './dumps.ts';
 import { freeFields, freeFieldValue, randomFields } from './fields.ts';
-import { gain, hermiticityDefect } from './identities.ts';
+import { gain, hermiticityRatio } from './identities.ts';
 import { createOperator, FORMS } from './operator.ts';
 import { applyOnHost } from './reference.ts';
 
@@ -27,7 +27,7 @@ export default defineScenario({
     const dirac = createOperator(kit, form, fields);
     const { even, odd, values } = await dirac('result', fields.spinors, fields.twistedMass);
 
-    const hermiticity = await hermiticityDefect(dirac, fields, values, random);
+    const hermiticity = await hermiticityRatio(dirac, fields, values);
     const free = freeFields(size);
     return { even, odd, hermiticity, freeField: await gain(createOperator(kit, form, free), free) };
   },
@@ -41,5 +41,5 @@ export default defineScenario({
   // A component is some 100 products of size 1, summed to at most about 20, where an ULP is 2e-6.
   tolerances: { default: { absolute: 1e-5 }, fields: { freeField: { relative: 2e-6 } } },
 
-  invariants: [{ kind: 'range', field: 'hermiticity', max: 2e-6 }],
+  invariants: [{ kind: 'range', field: 'hermiticity', min: 1 - 1e-6, max: 1 + 1e-6 }],
 });

@@ -51,7 +51,7 @@ describeDawn('dirac', () => {
     const [actual, expected] = [await runOnce(dirac, { form, size: 6 }), await referenceOf(dirac, { size: 6 })];
     expect(largestDifference(expected.even, actual.even)).toBeLessThan(4e-6);
     expect(largestDifference(expected.odd, actual.odd)).toBeLessThan(4e-6);
-    expect(actual.hermiticity).toBeLessThan(5e-7);
+    expect(actual.hermiticity).toBeCloseTo(1, 6);
     expect(actual.freeField).toBeCloseTo(expected.freeField, 5);
   });
 
