@@ -65,15 +65,17 @@ export class Locator {
   /** The `detcheck-ignore` comments of every shader. Files are searched too, since programs often strip comments. */
   ignoreComments(): Site[] {
     const shaders = [...this.shaders];
-    const inStrings = shaders.flatMap(([name, { code }]) =>
-      ignoreCommentsIn(name, code).flatMap((site) => (this.inFile(name, site.line) ? [] : this.site(site))),
-    );
     const inFiles = [...this.texts].flatMap(([path, text]) => {
       const comments = ignoreCommentsIn(displayPath(path), text);
       const isUsed = ([name]: [string, unknown]): boolean => this.piecesIn(name).some(({ file }) => file === path);
       return comments.length > 0 && shaders.some(isUsed) ? comments : [];
     });
-    return [...inFiles, ...inStrings];
+    // Comments above a file's first line of code, or below its last, lie outside its piece.
+    const filed = new Set(inFiles.map(({ text }) => text));
+    const inStrings = shaders.flatMap(([name, { code }]) =>
+      ignoreCommentsIn(name, code).filter(({ line, text }) => !this.inFile(name, line) && !filed.has(text)),
+    );
+    return [...inFiles, ...inStrings.map((site) => this.site(site))];
   }
 
   /** The text of each file in which these located sites lie. */

@@ -40,6 +40,6 @@ export function sliceFigures(slice: Slice | undefined, expected: string, actual:
   const thinned = `${cells}` !== `${pixels}` && 'Each pixel covers several cells, and shows the one that differs most.';
   return html`<div class="pair">
 ${figure(`${plane}: ${expected}`, { ...grid, shows: 'values', numbers: values })}
-${figure(`Distance from it of ${actual}; grey is equal`, { ...grid, shows: 'differences', numbers: differences })}
+${figure(`How far ${actual} lies from it (grey: equal)`, { ...grid, shows: 'differences', numbers: differences })}
 </div>${thinned && html`<p class="muted">${thinned}</p>`}`;
 }

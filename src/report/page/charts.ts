@@ -1,4 +1,4 @@
-// Runs in the browser: draws each `data-chart` element with Observable Plot, when it first scrolls near the view.
+// Runs in the browser: draws each `data-chart` element with Observable Plot.
 import type * as PlotModule from '@observablehq/plot';
 import type { Slice } from '../../compare/slice.js';
 import type { Norm } from '../../compare/tolerances.js';
@@ -32,12 +32,17 @@ const STYLE = { background: 'transparent', fontSize: '12px' };
 function figureOf(value: number): string {
   const size = Math.abs(value);
   return size === 0 || (size >= 0.01 && size < 1e4)
-    ? `${+value.toPrecision(4)}`
+    ? `${+value.toPrecision(3)}`
     : value.toExponential(1).replace('.0', '');
 }
 
 function growthPlot({ names, points }: GrowthChart, norm: Norm, width: number): Element {
-  const data = points.map(({ step, name, relative }) => ({ step, field: name, difference: relative[norm] }));
+  // A logarithmic axis has no place for zero, so a line breaks where the runs agree.
+  const data = points.map(({ step, name, relative }) => ({
+    step,
+    field: name,
+    difference: relative[norm] || Number.NaN,
+  }));
   const channels = { x: 'step', y: 'difference', stroke: 'field' };
   const epsilon = { y: F32_EPSILON, frameAnchor: 'right', dy: -8, opacity: 0.7 } as const;
   return Plot.plot({
@@ -47,7 +52,7 @@ function growthPlot({ names, points }: GrowthChart, norm: Norm, width: number): 
     marginBottom: 40,
     style: STYLE,
     x: { tickFormat: (step: number) => (Number.isInteger(step) ? `${step}` : '') },
-    y: { type: 'log', grid: true, nice: true, ticks: 5, label: `relative ${NORMS[norm]}` },
+    y: { type: 'log', grid: true, nice: true, ticks: 5, tickFormat: '.0e', label: `relative ${NORMS[norm]}` },
     color: { domain: names, legend: true },
     marks: [
       Plot.ruleY([F32_EPSILON], { strokeDasharray: '4 4', strokeOpacity: 0.5 }),
@@ -76,10 +81,17 @@ function drawSlice(host: HTMLElement, { shows, numbers, cells, pixels, folded }:
   const isScaled = (size: number): boolean => Number.isFinite(size) && (size > 0 || !isDistance);
   const scaled = sizes.filter(isScaled).sort();
   const [least = 1, most = 1] = [scaled[0], scaled.at(-1)];
+  const signed = least < 0 && most > 0;
+  const reach = Math.max(-least, most);
+  const [low, high] = signed
+    ? [-reach, reach]
+    : least < most
+      ? [least, most]
+      : [Math.min(0, least), Math.max(0, most) || 1];
   const color: PlotModule.ScaleOptions = {
-    type: least > 0 && most > WIDEST_LINEAR_RATIO * least ? 'log' : 'linear',
-    ...(isDistance ? { scheme: 'YlOrRd', range: [0.25, 1] } : { scheme: 'Viridis' }),
-    domain: [least === most ? Math.min(0, least) : least, least === most ? Math.max(0, most) || 1 : most],
+    type: low > 0 && high > WIDEST_LINEAR_RATIO * low ? 'log' : 'linear',
+    domain: [low, high],
+    ...(isDistance ? { scheme: 'YlOrRd', range: [0.25, 1] } : { scheme: signed ? 'BuRd' : 'Viridis' }),
   };
   const scale = Plot.scale({ color });
   const colourOf = (size: number): string =>
@@ -118,23 +130,24 @@ function drawSlice(host: HTMLElement, { shows, numbers, cells, pixels, folded }:
       ),
     ],
   });
-  const margins = { width, marginLeft: 48, marginRight: 24, ticks: 4 };
-  host.append(
-    plot,
-    Plot.legend({ color, ...margins, tickFormat: color.type === 'log' ? undefined : figureOf, style: STYLE }),
-  );
+  const ticks = [low, color.type === 'log' ? Math.sqrt(low) * Math.sqrt(high) : (low + high) / 2, high];
+  const legend = Plot.legend({
+    color,
+    width,
+    marginLeft: 48,
+    marginRight: 24,
+    ticks,
+    tickFormat: figureOf,
+    style: STYLE,
+  });
+  host.append(plot, legend);
 }
 
-const observer = new IntersectionObserver(
-  (entries) => {
-    for (const { target } of entries.filter(({ isIntersecting }) => isIntersecting)) {
-      observer.unobserve(target);
-      const host = target as HTMLElement;
-      const chart: Chart = JSON.parse(host.dataset.chart ?? '');
-      if (chart.kind === 'growth') drawGrowth(host, chart);
-      else drawSlice(host, chart);
-    }
-  },
-  { rootMargin: '4000px' },
-);
-for (const host of document.querySelectorAll('[data-chart]')) observer.observe(host);
+for (const host of document.querySelectorAll<HTMLElement>('[data-chart]')) {
+  // A task for each, so that a page with hundreds can be read meanwhile.
+  setTimeout(() => {
+    const chart: Chart = JSON.parse(host.dataset.chart ?? '');
+    if (chart.kind === 'growth') drawGrowth(host, chart);
+    else drawSlice(host, chart);
+  });
+}

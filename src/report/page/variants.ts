@@ -45,24 +45,28 @@ export function divergenceSections(scenario: ScenarioReport): Content {
   return scenario.variants.map((variant) => {
     const sentences = describeDivergence(scenario, variant);
     if (sentences.length === 0) return undefined;
+    const spread = spreadRows(variant);
     return section(
       titled('Where runs part', variant),
       html`<p>${sentences.join(' ')}</p>`,
       growthFigure(variant.growth ?? []),
       sliceFigures(variant.slice, 'the first run', 'another run'),
-      table(spreadRows(variant)),
+      spread.rows.length > FIELDS_PLOTTED
+        ? html`<details><summary>The final spread of ${spread.rows.length} fields</summary>${table(spread)}</details>`
+        : table(spread),
     );
   });
 }
 
 /** Plots the fields that grow widest. One step alone shows no growth. */
 function growthFigure(growth: readonly GrowthPoint[]): Content {
-  const differing = growth.filter(({ relative }) => relative.linf > 0 && relative.linf < Number.MAX_VALUE);
+  const finite = growth.filter(({ relative }) => relative.linf < Number.MAX_VALUE);
+  const differing = finite.filter(({ relative }) => relative.linf > 0);
   if (new Set(differing.map(({ step }) => step)).size < 2) return undefined;
   const ranked = new Set(differing.toSorted((a, b) => b.relative.linf - a.relative.linf).map(({ name }) => name));
   const names = [...ranked].slice(0, FIELDS_PLOTTED);
   const which = ranked.size > names.length ? `, in the widest ${names.length} of ${ranked.size} fields` : '';
-  const points = differing.filter(({ name }) => names.includes(name));
+  const points = finite.filter(({ name }) => names.includes(name));
   return figure(`Relative difference between two runs, step by step${which}`, { kind: 'growth', names, points });
 }
 
