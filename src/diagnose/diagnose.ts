@@ -13,6 +13,7 @@ import { diagnoseHang } from './hang.js';
 import type { DiagnoseOptions, Investigation, Progress } from './investigation.js';
 import { Locator } from './locate.js';
 import { SURVEY_CAPTURE } from './races.js';
+import { undecidedFindings } from './reach.js';
 import { Tally } from './repeats.js';
 import { emptyCoverage, placesOf, type ScenarioReport, scenarioVerdict } from './report.js';
 import { diagnoseVariant, type VariantDiagnosis, type VariantRuns } from './variant.js';
@@ -141,7 +142,7 @@ class Diagnosis {
       variants: judged.map(({ report }) => report),
       ...this.located(judged),
       coverage: coverageOf(variants, options.races, locator),
-      problems: options.races === 'off' ? [] : uncheckedKernels(variants),
+      problems: options.races === 'off' ? [] : [...uncheckedKernels(variants), ...undecidedFindings(judged)],
     };
   }
 

@@ -7,7 +7,7 @@ import { blame } from './blame.js';
 import { checkOptions, type Investigation, type Occurrence } from './investigation.js';
 import type { LedgerEntry } from './launch-ledger.js';
 import { compareValues, isWider } from './repeats.js';
-import type { CheckedFinding, Reach } from './report.js';
+import type { CheckedFinding, Reach, VariantFinding } from './report.js';
 
 const WITNESS_WORK = 2 ** 27;
 
@@ -48,9 +48,24 @@ export async function withReach(
   return staysAnError(best) ? best : { ...best, severity: 'warning' };
 }
 
+/** They are no errors, since nothing shows that they reach an output, but no pass either. */
+export function undecidedFindings(
+  variants: readonly { control: boolean; evidence: readonly { finding: VariantFinding }[] }[],
+): string[] {
+  const findings = variants.flatMap(({ control, evidence }) => (control ? [] : evidence.map(({ finding }) => finding)));
+  const kernels = findings.flatMap((finding) =>
+    'reach' in finding && finding.severity === 'warning' && finding.reach?.outcome === 'undecided'
+      ? [finding.at.kernel]
+      : [],
+  );
+  return [...new Set(kernels)].map(
+    (kernel) =>
+      `The result of kernel "${kernel}" can vary, and reruns could not tell whether that reaches an output. --engine cpu replays runs exactly, and can.`,
+  );
+}
+
 const RANK: Record<Reach['outcome'], number> = { undecided: 0, intermediate: 1, output: 2 };
 
-/** What could not be shown harmless stays an error. */
 function staysAnError({ kind, reach }: CheckedFinding): boolean {
   if (kind === 'race' || !reach) return true;
   if (kind === 'subgroup-size' && (reach.field?.pattern === 'last-bit' || reach.field?.pattern === 'round-off'))
