@@ -1,10 +1,12 @@
 // NumPy's `.npz` format: a ZIP archive of `.npy` files, read as streams and never unpacked.
+import { createReadStream } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { crc32 } from 'node:zlib';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { DetcheckError, InputError, messageOf } from '../base/errors.js';
-import { fileSize } from './binary-file.js';
+import { CHUNK_BYTES, fileSize, withFile } from './binary-file.js';
 import { MAX_NPY_HEADER_BYTES, parseNpyHeader } from './npy.js';
-import type { ByteReader, StoredArray } from './stored-array.js';
+import { type ByteReader, memoryReader, type StoredArray } from './stored-array.js';
 
 /** An archive that expands beyond both limits is taken for a ZIP bomb. */
 const MAX_EXPANSION = 100;
@@ -19,22 +21,43 @@ async function unzipping<Result>(source: string, work: () => Promise<Result>): P
   }
 }
 
-function openZip(path: string): Promise<ZipFile> {
-  return yauzl.openPromise(path, { lazyEntries: true, autoClose: false });
+/** Keeps no file open between reads, so an archive never needs closing. */
+class ArchiveReader extends yauzl.RandomAccessReader {
+  constructor(private readonly path: string) {
+    super();
+  }
+
+  override _readStreamForRange(start: number, end: number): Readable {
+    return createReadStream(this.path, { start, end: end - 1, highWaterMark: Math.min(end - start, CHUNK_BYTES) });
+  }
+
+  override read(
+    buffer: Buffer,
+    offset: number,
+    length: number,
+    position: number,
+    done: (error: Error | null, bytesRead?: number) => void,
+  ): void {
+    try {
+      withFile(this.path, (file) => file.readInto(buffer.subarray(offset, offset + length), position));
+      process.nextTick(done, null, length);
+    } catch (error) {
+      process.nextTick(done, error);
+    }
+  }
 }
 
 /** The archive's arrays by name. Each is opened only when asked for, so one that is ignored need not be numeric. */
 export async function listNpz(path: string): Promise<Map<string, () => Promise<StoredArray>>> {
   const archiveBytes = fileSize(path);
-  const entries = await unzipping(path, async () => {
-    const zip = await openZip(path);
-    const files: Entry[] = [];
-    try {
-      for await (const entry of zip.eachEntry()) if (!entry.fileName.endsWith('/')) files.push(entry);
-    } finally {
-      zip.close();
-    }
-    return files;
+  const entries: Entry[] = [];
+  const zip = await unzipping(path, async () => {
+    const opened = await yauzl.fromRandomAccessReaderPromise(new ArchiveReader(path), archiveBytes, {
+      lazyEntries: true,
+      autoClose: false,
+    });
+    for await (const entry of opened.eachEntry()) if (!entry.fileName.endsWith('/')) entries.push(entry);
+    return opened;
   });
   const expanded = entries.reduce((total, entry) => total + entry.uncompressedSize, 0);
   if (expanded > Math.max(HARMLESS_BYTES, MAX_EXPANSION * archiveBytes)) {
@@ -43,16 +66,16 @@ export async function listNpz(path: string): Promise<Map<string, () => Promise<S
     );
   }
   const members = new Map(
-    entries.map((entry) => [entry.fileName.replace(/\.npy$/, ''), () => openMember(path, entry)]),
+    entries.map((entry) => [entry.fileName.replace(/\.npy$/, ''), () => openMember(zip, entry, path)]),
   );
   if (members.size < entries.length) throw new InputError(`${path} holds two arrays of one name.`);
   return members;
 }
 
-async function openMember(path: string, entry: Entry): Promise<StoredArray> {
+async function openMember(zip: ZipFile, entry: Entry, path: string): Promise<StoredArray> {
   const source = `${path} (member ${entry.fileName})`;
   const readStart = async (start: Buffer): Promise<ByteReader> => {
-    const reader = await memberReader(path, entry, source);
+    const reader = await memberReader(zip, entry, source);
     try {
       await reader.read(start);
     } catch (error) {
@@ -64,15 +87,16 @@ async function openMember(path: string, entry: Entry): Promise<StoredArray> {
   const head = Buffer.alloc(Math.min(entry.uncompressedSize, MAX_NPY_HEADER_BYTES));
   (await readStart(head)).close();
   const { dataOffset, ...layout } = parseNpyHeader(head, entry.uncompressedSize, source);
-  return { ...layout, source, open: () => readStart(Buffer.alloc(dataOffset)) };
+  const isWhole = head.length === entry.uncompressedSize;
+  return {
+    ...layout,
+    source,
+    open: () => (isWhole ? memoryReader(head.subarray(dataOffset)) : readStart(Buffer.alloc(dataOffset))),
+  };
 }
 
-async function memberReader(path: string, entry: Entry, source: string): Promise<ByteReader> {
-  const stream = await unzipping(source, async () => {
-    const zip = await openZip(path);
-    // The file stays open until its last stream ends.
-    return zip.openReadStreamPromise(entry).finally(() => zip.close());
-  });
+async function memberReader(zip: ZipFile, entry: Entry, source: string): Promise<ByteReader> {
+  const stream = await unzipping(source, () => zip.openReadStreamPromise(entry));
   const chunks: AsyncIterator<Buffer> = stream[Symbol.asyncIterator]();
   let pending: Buffer = Buffer.alloc(0);
   let [received, checksum] = [0, 0];

@@ -47,6 +47,17 @@ export function fileReader(path: string, start: number): ByteReader {
   };
 }
 
+export function memoryReader(bytes: Uint8Array): ByteReader {
+  let rest = bytes;
+  return {
+    read(target) {
+      target.set(rest.subarray(0, target.length));
+      rest = rest.subarray(target.length);
+    },
+    close() {},
+  };
+}
+
 /** One column of some items, aligned and little-endian. A plain array's bytes are used, and swapped, in place. */
 export function columnBytes(items: Uint8Array, itemBytes: number, column: Column, scratch?: Uint8Array): Uint8Array {
   const size = ELEMENT_BYTES[column.type];
@@ -105,15 +116,5 @@ function transposed(stored: Uint8Array, shape: readonly number[], itemBytes: num
 /** The same array with the last index fastest, which takes loading it unless it is stored so. */
 export function inCOrder(array: StoredArray): StoredArray {
   if (!array.fortranOrder) return array;
-  const open = async (): Promise<ByteReader> => {
-    let rest = await loadItems(array);
-    return {
-      read(target) {
-        target.set(rest.subarray(0, target.length));
-        rest = rest.subarray(target.length);
-      },
-      close() {},
-    };
-  };
-  return { ...array, fortranOrder: false, open };
+  return { ...array, fortranOrder: false, open: async () => memoryReader(await loadItems(array)) };
 }

@@ -6,6 +6,7 @@ import type { Discrepancy, FileComparison, Section } from '../compare/file-compa
 import type { Zone } from '../compare/plotfile-zones.js';
 import { isBitwise, type Norm } from '../compare/tolerances.js';
 import { comparisonTable, describeComparison, describeTolerance } from './comparison.js';
+import { plain } from './terminal.js';
 import { textTable } from './text-table.js';
 
 export interface FileComparisonView {
@@ -16,6 +17,7 @@ export interface FileComparisonView {
   zone?: Zone;
 }
 
+const ARRAYS_SHOWN = 40;
 const COLUMN = 24;
 const DIGITS = 10;
 
@@ -112,13 +114,28 @@ function zoneLines({ variable, level, cell, values }: Zone): string[] {
 }
 
 /** Such as `plt00010, level 1`. Empty for arrays. */
-export function describeSection({ plotfile, level }: Pick<Section, 'plotfile' | 'level'>): string {
+function describeSection({ plotfile, level }: Pick<Section, 'plotfile' | 'level'>): string {
   return [plotfile, level === undefined ? '' : `level ${level}`].filter(Boolean).join(', ');
+}
+
+/** Of very many arrays, those that fail come before those that differ, and the rest are left to `--details`. */
+function shownFields({ level, fields }: Section, details: boolean): FieldComparison[] {
+  if (details || level !== undefined || fields.length <= ARRAYS_SHOWN) return fields;
+  const weight = ({ passed, differing }: FieldComparison): number => (passed ? Math.sign(differing) : 2);
+  return fields.toSorted((a, b) => weight(b) - weight(a)).slice(0, ARRAYS_SHOWN);
+}
+
+function normsTable(section: Section, details: boolean): string[] {
+  const [title, shown] = [describeSection(section), shownFields(section, details)];
+  const hidden = section.fields.length - shown.length;
+  const failed = section.fields.filter(({ passed }) => !passed).length;
+  const more = hidden > 0 ? [` … and ${hidden} more, which --details shows. In all, ${failed} failed.`] : [];
+  return [title && `\n ${title}`, textTable(comparisonTable(shown)), ...more];
 }
 
 function readings({ sections }: FileComparison, details: boolean): string[] {
   return sections.flatMap((section) =>
-    section.fields
+    shownFields(section, details)
       .filter(({ passed, pattern }) => !passed || (details && pattern !== 'identical' && pattern !== 'negligible'))
       .map(
         (field) =>
@@ -156,14 +173,9 @@ export function fileComparisonText(comparison: FileComparison, { norm, details, 
     levels.length > 0 ? fcompareTable(levels, norm) : [],
     zone ? zoneLines(zone) : [],
     discrepancies.some(isMissingVariable) ? ' WARNING: not all variables present in both files' : [],
-    sections
-      .filter(({ level }) => details || level === undefined)
-      .flatMap((section) => [
-        describeSection(section) && `\n ${describeSection(section)}`,
-        textTable(comparisonTable(section.fields)),
-      ]),
+    sections.filter(({ level }) => details || level === undefined).flatMap((section) => normsTable(section, details)),
     failures.length > 0 ? ['', ...failures] : [],
     passed ? agreement(comparison) : [],
   ];
-  return `${lines.flat().join('\n')}\n`;
+  return plain(`${lines.flat().join('\n')}\n`);
 }

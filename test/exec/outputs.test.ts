@@ -1,5 +1,5 @@
 // `exec --outputs` on shell scripts. Each run's number is in $RUN, from a counter outside the working folder.
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { execOutputs } from '../../src/api/exec-outputs.js';
@@ -75,16 +75,18 @@ describe.skipIf(process.platform === 'win32')('exec --outputs', () => {
       'case/gone': '',
       'store/x.dat': 'x',
       'store/y': 'y',
+      'store/z': 'z',
       'bin/tool': 'tool',
     });
     const cwd = join(top, 'case');
     writePlot(join(cwd, 'plt0'), [[[[0], [3]]]]);
     symlinkSync('../store', join(cwd, 'results'));
     symlinkSync('../store/y', join(cwd, 'y.dat'));
+    symlinkSync('../store/z', join(cwd, 'notes'));
     symlinkSync(join(cwd, 'log'), join(cwd, 'alias'));
     const before = contentsOf(top);
     const script =
-      'mkdir plt0 made; rm gone; echo 1 | tee -a alias out/old results/x.dat y.dat; cat log a.dat ../bin/tool > plt0/x';
+      'mkdir plt0 made; rm gone; echo 1 | tee -a alias notes out/old results/x.dat y.dat; cat log a.dat ../bin/tool > plt0/x';
     const { verdict, coverage } = await check(script, { outputs: ['plt*', 'out', '*.dat', 'results/*.dat'] }, cwd);
     expect(verdict).toBe('reproducible');
     expect(coverage.files.compared.toSorted()).toEqual(['out/old', 'plt0/x', 'results/x.dat', 'y.dat']);
@@ -165,6 +167,17 @@ describe.skipIf(process.platform === 'win32')('exec --outputs', () => {
     });
     expect([code, readFileSync(join(cwd, 'out'), 'utf8')]).toEqual([2, 'mine']);
     expect(stderr).toContain('Give it as a relative path: out');
+  });
+
+  test('a baseline records the outputs, and fails when they change', async () => {
+    const cwd = scratch();
+    const verdict = async (value, options) => {
+      writeFileSync(join(cwd, 'input'), value);
+      const gate = { repeat: 2, baseline: join(cwd, 'baseline.json'), ...options };
+      return (await execOutputs(['cp', 'input', 'out'], { cwd, outputs: ['out'] }, gate)).verdict;
+    };
+    await verdict('1', { updateBaseline: true });
+    expect([await verdict('1'), await verdict('2')]).toEqual(['reproducible', 'changed']);
   });
 
   test('arguments go through no shell, and parallel runs do not meet', async () => {

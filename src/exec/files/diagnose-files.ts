@@ -73,11 +73,7 @@ export async function diagnoseFiles(
       distinct: results.length,
       digest: results.length === 1 ? first.digest : null,
       results,
-      digests: {
-        steps: [],
-        outputs: Object.fromEntries(first.outputs.map(({ name, digest }) => [name, digest])),
-        finalStep: 1,
-      },
+      digests: first.digests,
       ...tally.summary(),
       references: [],
       notes: {},

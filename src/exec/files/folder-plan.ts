@@ -7,6 +7,7 @@ import { isPlotfile } from '../../formats/plotfile/header.js';
 import type { Patterns } from './patterns.js';
 
 const MAX_COPIED_BYTES = 4 * 2 ** 30;
+const EXECUTABLE = 0o111;
 const MAX_ENTRIES = 100_000;
 
 export type PlanEntry = { kind: 'folder' } | { kind: 'file'; source: string } | { kind: 'link'; target: string };
@@ -37,9 +38,12 @@ export function planFolder(root: string, outputs: Patterns, shared: Patterns): F
     const isOutput = outputs.matches(path);
     const isLink = lstatSync(source).isSymbolicLink();
     const status = existsSync(source) ? statSync(source) : undefined;
-    // Writing through a link would reach the original, so a link that outputs could pass through is followed.
+
     const mayBeWritten = isOutput || (status?.isDirectory() && outputs.leadsThrough(path));
-    if (isLink && !mayBeWritten) return { kind: 'link', target: linkTarget(root, source) };
+    // Writing through a link that leads outside would reach the original, so where a run may do that, it is followed.
+    const isOutsideData =
+      isLink && status?.isFile() && !(status.mode & EXECUTABLE) && within(root, realpathSync(source)) === undefined;
+    if (isLink && !mayBeWritten && !isOutsideData) return { kind: 'link', target: linkTarget(root, source) };
     if (!status) return undefined;
     if (!mayBeWritten && shared.matches(path)) return { kind: 'link', target: source };
     if (status.isDirectory()) {

@@ -77,6 +77,11 @@ export async function digestOutputs(
   return { outputs: dated, sideFiles: sideFiles.sort(byNumberedName) };
 }
 
+/** As long as the digests of buffers, which share the reports and baselines. */
+function hexOf(hash: Hash): string {
+  return hash.digest('hex').slice(0, 32);
+}
+
 /** Which data file holds a box depends on how ranks were scheduled, so only geometry and values count. */
 function digestPlotfile({ time, lowCorner, levels }: Plotfile): string {
   const hash = createHash('sha256');
@@ -91,7 +96,7 @@ function digestPlotfile({ time, lowCorner, levels }: Plotfile): string {
       }
     }
   });
-  return hash.digest('hex');
+  return hexOf(hash);
 }
 
 export async function digestFile(name: string, path: string, rules: TextRules): Promise<Output> {
@@ -99,7 +104,7 @@ export async function digestFile(name: string, path: string, rules: TextRules): 
     name,
     path,
     format,
-    digest: hash.digest('hex'),
+    digest: hexOf(hash),
     empty,
     rules,
   });

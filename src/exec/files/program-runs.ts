@@ -1,11 +1,12 @@
 // Runs a program in private copies of the working folder, and keeps each run's outputs apart.
-import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { InputError } from '../../base/errors.js';
+import type { VariantReport } from '../../diagnose/report.js';
 import { accessing } from '../../formats/file-errors.js';
 import { type RawLayout, rawItemType } from '../../formats/raw-dump.js';
+import { runDigest } from '../../runner/subject.js';
 import { programError, runChild } from '../child.js';
 import { type FolderPlan, planFolder, within } from './folder-plan.js';
 import { digestFile, digestOutputs, type RunOutputs } from './outputs.js';
@@ -34,6 +35,7 @@ export interface ProgramRun extends RunOutputs {
   run: number;
   /** Holds the outputs, until it is discarded. */
   folder: string;
+  digests: VariantReport['digests'];
   digest: string;
 }
 
@@ -98,8 +100,12 @@ export class ProgramRuns {
     const { outputs, sideFiles } = await digestOutputs(folder, files, rules);
     if (options.stdout) outputs.push(await digestFile(STANDARD_OUTPUT, printed, rules));
     if (isFirst && outputs.every(({ empty }) => empty)) throw fail('produced nothing to compare');
-    const digests = outputs.map(({ name, digest }) => JSON.stringify([name, digest])).sort();
-    return { run, folder, outputs, sideFiles, digest: createHash('sha256').update(digests.join()).digest('hex') };
+    const digests = {
+      steps: [],
+      outputs: Object.fromEntries(outputs.map(({ name, digest }) => [name, digest])),
+      finalStep: 1,
+    };
+    return { run, folder, outputs, sideFiles, digests, digest: runDigest(digests) };
   }
 
   discard({ folder }: ProgramRun): void {

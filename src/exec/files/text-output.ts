@@ -34,7 +34,7 @@ export function comparableLines(path: string, { ignoreLines, workspace }: TextRu
     .replaceAll(workspace, '.')
     .split('\n')
     .flatMap((text, index) =>
-      ignoreLines.some((pattern) => pattern.test(text.replace(/\r$/, '')))
+      ignoreLines.some((pattern) => text.replace(/\r$/, '').search(pattern) >= 0)
         ? []
         : { number: index + 1, text: text.replace(TIMESTAMP, '<time>') },
     );
