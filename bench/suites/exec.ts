@@ -8,7 +8,7 @@ import { median, printTable, timeMs } from '../measure.ts';
 
 const INSTALLED = fileURLToPath(new URL('../../test/clients', import.meta.url));
 const CLIENTS = { 'TensorFlow.js inference': 'tfjs-inference.js', 'jax-js training': 'jax-training.js' };
-const RUNS = 3;
+const RUNS = 5;
 const ONCE = { samples: 1, warmups: 0 };
 
 /** DETCHECK_CLIENTS may name a folder of bundled copies of the programs. */

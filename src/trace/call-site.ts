@@ -6,46 +6,60 @@ const OWN_FOLDER = fileURLToPath(new URL('..', import.meta.url));
 /** All that lies outside detcheck when a built-in scenario runs. */
 const WORKER_POOL = /node_modules[\\/]piscina[\\/]/;
 
-/** Stacks cost by the frame, and the user's is nearly always among the first few. */
-const SHALLOW_FRAMES = 8;
 const DEEP_FRAMES = 100;
+const SPARE_FRAMES = 4;
 
-const paths = new Map<string, string>();
+/** Stacks cost by the frame, and the user's is nearly always about as deep as it was the last time. */
+let usualFrames = 8;
+
+/** By a frame's file name. Null for Node's and detcheck's own code. */
+const scripts = new Map<string, { file: string; isUsers: boolean } | null>();
 
 /** Prefers the user's own code to that of a library in between. `inSource` looks a place up in its source map. */
 export function callSite(inSource = (site: CallSite): CallSite => site): CallSite | undefined {
-  let frames: CallSite[] = [];
-  for (const limit of [SHALLOW_FRAMES, DEEP_FRAMES]) {
-    frames = foreignFrames(limit);
-    for (const frame of frames) {
-      const site = isUsers(frame) && inSource(frame);
-      if (site && isUsers(site)) return site;
+  let inLibrary: CallSite | undefined;
+  for (const limit of [usualFrames, DEEP_FRAMES]) {
+    const frames = stackFrames(limit);
+    for (const [depth, frame] of frames.entries()) {
+      const script = scriptOf(frame.getFileName() ?? 'node:');
+      if (!script || (inLibrary && !script.isUsers)) continue;
+      const running = { file: script.file, line: frame.getLineNumber() ?? 0, column: frame.getColumnNumber() ?? 0 };
+      const site = script.isUsers ? inSource(running) : running;
+      if (isUsers(site.file)) {
+        usualFrames = depth + SPARE_FRAMES;
+        return site;
+      }
+      inLibrary ??= site;
     }
+    if (frames.length < limit) break;
+    usualFrames = DEEP_FRAMES;
   }
-  return frames.find(({ file }) => !WORKER_POOL.test(file));
+  return inLibrary;
 }
 
-function isUsers({ file }: CallSite): boolean {
+function isUsers(file: string): boolean {
   return !file.includes('node_modules');
 }
 
-function foreignFrames(limit: number): CallSite[] {
+function stackFrames(limit: number): NodeJS.CallSite[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Error.prepareStackTrace = (_, frames) => frames;
   Error.stackTraceLimit = limit;
   const holder: { stack?: NodeJS.CallSite[] } = {};
   Error.captureStackTrace(holder, callSite);
   const frames = holder.stack ?? [];
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return frames.flatMap((frame) => {
-    const file = pathOf(frame.getFileName() ?? 'node:');
-    if (file.startsWith('node:') || file.startsWith('wasm:') || file.startsWith(OWN_FOLDER)) return [];
-    return [{ file, line: frame.getLineNumber() ?? 0, column: frame.getColumnNumber() ?? 0 }];
-  });
+  Error.prepareStackTrace = prepareStackTrace;
+  Error.stackTraceLimit = stackTraceLimit;
+  return frames;
 }
 
-function pathOf(name: string): string {
-  const path = paths.get(name) ?? (name.startsWith('file:') ? fileURLToPath(name) : name);
-  paths.set(name, path);
-  return path;
+function scriptOf(name: string): { file: string; isUsers: boolean } | null {
+  let script = scripts.get(name);
+  if (script === undefined) {
+    const file = name.startsWith('file:') ? fileURLToPath(name) : name;
+    const hidden = /^(node|wasm):/.test(file) || file.startsWith(OWN_FOLDER) || WORKER_POOL.test(file);
+    script = hidden ? null : { file, isUsers: isUsers(file) };
+    scripts.set(name, script);
+  }
+  return script;
 }

@@ -43,7 +43,7 @@ export function tracedDevice(device: GPUDevice, context: DeviceContext): GPUDevi
       new RecordingEncoder(context, descriptor?.label),
     createBindGroup(descriptor: GPUBindGroupDescriptor): GPUBindGroup {
       const entries = [...descriptor.entries];
-      const group = device.createBindGroup({ ...descriptor, entries });
+      const group = device.createBindGroup({ label: descriptor.label, layout: descriptor.layout, entries });
       resources.addGroup(group, entries, pipelines.dynamicBindingsOf(descriptor.layout));
       return group;
     },
@@ -131,7 +131,7 @@ function createBuffer(device: GPUDevice, descriptor: GPUBufferDescriptor, contex
     createdAt: context.callSite(),
   };
   context.resources.add(resource);
-  Object.defineProperty(object, 'usage', { value: usage });
+  if (added & ~usage) Object.defineProperty(object, 'usage', { value: usage });
   if (mappable || descriptor.mappedAtCreation) watchMapping(resource, context);
   return owned(object, context);
 }
@@ -142,8 +142,8 @@ function watchMapping(resource: TracedBuffer, context: DeviceContext): void {
   const { mapAsync, getMappedRange, unmap } = buffer;
   let writing = true;
   let written: { region: Region; bytes: Uint8Array }[] = [];
-  let mappedAt = context.callSite();
-  override(buffer, {
+  let mappedAt = resource.createdAt;
+  Object.assign(buffer, {
     mapAsync(...args: Parameters<GPUBuffer['mapAsync']>): Promise<undefined> {
       context.stream.flush();
       writing = args[0] === GPUMapMode.WRITE;
@@ -178,7 +178,7 @@ function createTexture(device: GPUDevice, descriptor: GPUTextureDescriptor, cont
   context.resources.add({ kind: 'texture', object, label, size: 1, usage, createdAt: context.callSite() });
   Object.defineProperty(object, 'usage', { value: usage });
   const { createView } = object;
-  override(object, {
+  Object.assign(object, {
     createView(viewDescriptor: GPUTextureViewDescriptor = {}): GPUTextureView {
       const view = createView.call(object, viewDescriptor);
       context.resources.addView(object, { object: view, descriptor: { ...viewDescriptor } });
@@ -192,7 +192,7 @@ function createTexture(device: GPUDevice, descriptor: GPUTextureDescriptor, cont
 function owned<Owned extends { destroy(): void }>(object: Owned, context: DeviceContext): Owned {
   const { destroy } = object;
   context.alive?.add(object);
-  return override(object, {
+  return Object.assign(object, {
     destroy(): void {
       context.stream.flush();
       context.alive?.delete(object);
@@ -204,10 +204,6 @@ function owned<Owned extends { destroy(): void }>(object: Owned, context: Device
 /** Dawn refuses shared memory. */
 function unshared(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
   return isSharedArrayBuffer(bytes.buffer) ? bytes.slice() : (bytes as Uint8Array<ArrayBuffer>);
-}
-
-function override<Target extends object>(target: Target, members: object): Target {
-  return Object.defineProperties(target, Object.getOwnPropertyDescriptors(members));
 }
 
 /** A stand-in with `members` of its own, and all the rest from `real`, whose native methods need it as `this`. */

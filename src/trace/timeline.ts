@@ -10,7 +10,7 @@ import {
   type Transfer,
   usesOf,
 } from './commands.js';
-import { mix, mixDigest } from './hash.js';
+import { checksum, mix, mixDigest } from './hash.js';
 import type { Kernel } from './kernel.js';
 import type { Probe } from './probe.js';
 import type { Resources } from './resources.js';
@@ -43,7 +43,7 @@ export class Timeline {
   }
 
   uploaded(upload: Omit<Transfer, 'digest'>): void {
-    const digest = digestBytes(upload.bytes);
+    const digest = checksum(upload.bytes);
     const hash = this.resources.hashOf(upload.region);
     this.logSend(mixDigest(hash, digest));
     this.timestamps.overwritten(upload.region);
