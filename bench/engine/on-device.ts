@@ -13,7 +13,7 @@ export interface DeviceTimes {
   compileMs?: { first: number; later: number };
 }
 
-const WARM_UP_MS = 600;
+const WARM_UP_MS = 1000;
 const SAMPLES = 7;
 
 const mode = process.argv[2];

@@ -11,8 +11,6 @@ import { type Scalar, ScalarCode } from './scalars.js';
 
 const FORMATS = { f32: { digits: 24, minExponent: -126 }, f16: { digits: 11, minExponent: -14 } };
 const SMALLEST_NORMAL = 2 ** FORMATS.f32.minExponent;
-/** Takes a power of two into the binade below, whose steps are the smaller ones, and stirs all bits into the low word. */
-const JUST_BELOW_ONE = 1 - 2 ** -40 / 3;
 const NUDGE_ENTRIES = 2 ** 13;
 const MAX_TALLIED = 2 ** 15;
 const UNFUSED = 1 << FREEDOMS.length;
@@ -41,7 +39,7 @@ const nudgeTables = new Map<string, Float64Array>();
 
 /**
  * By a double's sign and exponent and a random bit: just under half a last place, away from zero or towards it. Adding
- * that before rounding picks a neighbour, and leaves an exact result alone. The first entry, -0, changes nothing.
+ * that before rounding picks a neighbour, and leaves an exact result alone. The first two entries, -0, change nothing.
  */
 function nudgeTable(scalar: 'f32' | 'f16'): Float64Array {
   const { digits, minExponent } = FORMATS[scalar];
@@ -88,7 +86,7 @@ export class VariedScalarCode extends ScalarCode {
       const unfused = freedoms.includes('rounding') && !freedoms.includes('fusion') ? UNFUSED : 0;
       const seed = variation?.seed ?? 0;
       this.settings[SETTING.key] = deriveSeed(Math.floor(seed / 2), 'rounding') | 1;
-      this.settings[SETTING.mirror] = (seed % 2) << 31;
+      this.settings[SETTING.mirror] = seed % 2;
       this.settings[SETTING.tally] = variation?.tally ? 1 : 0;
       for (const line of this.sites.lines.keys()) {
         this.settings[SETTING.lines + line] = variation?.lines?.has(line) === false ? 0 : bits | unfused;
@@ -122,8 +120,8 @@ export class VariedScalarCode extends ScalarCode {
       const isOff = `${this.rounded(type, exact)}!==${exact}&&${this.chosen('builtins')}`;
       nudge = `${this.nudge(type, `(${this.chosen('rounding')}||${this.chosen('builtins')})`)}*(${isOff}?${error}:1)`;
     }
-    const stir = `${builder.import(this.double)}[0]=${exact}*${JUST_BELOW_ONE}`;
-    const rounded = this.computed(type, `(${stir},${this.rounded(type, `${exact}+${nudge}`)})`);
+    const stored = `${builder.import(this.double)}[0]=${exact}`;
+    const rounded = this.computed(type, `(${stored},${this.rounded(type, `${exact}+${nudge}`)})`);
     const result = primitive === 'add' || primitive === 'sub' ? rounded : this.flushed(type, rounded);
     if (primitive === 'mul') this.products.set(result.code, exact);
     return result;
@@ -146,14 +144,16 @@ export class VariedScalarCode extends ScalarCode {
     return this.unrounded(primitive, fused < 0 ? args : args.with(fused, fuse(args[fused])));
   }
 
-  /** Reads the double that was stirred last. */
+  /** Reads the double that was stored last. */
   private nudge(type: ScalarType, isOn: Code): Code {
     const { builder } = this;
     const words = builder.import(this.doubleWords);
     const [key, mirror] = [SETTING.key, SETTING.mirror].map((index) => this.setting(this.settingAt(index)));
     const mask = this.setting(`${isOn}?${NUDGE_ENTRIES - 1}:0`);
     const table = builder.import(nudgeTable(type.scalar as 'f32' | 'f16'));
-    return `${table}[(${words}[1]>>20<<1|(imul(${words}[0],${key})^${mirror})>>>31)&${mask}]`;
+    // Subtracting 1 takes a power of two into the binade below, whose steps are the smaller ones.
+    const binade = `(${words}[1]-1>>20<<1|${mirror})&${mask}`;
+    return `${table}[${binade}^imul(${words}[0]^${words}[1]<<12,${key})>>>31]`;
   }
 
   private flushed(type: ScalarType, value: Scalar): Scalar {
