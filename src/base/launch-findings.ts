@@ -132,8 +132,8 @@ export interface CheckOptions {
   /** The sizes that the adapter advertises. A difference at any other size is a warning. Default: 4 to 128. */
   subgroupSizes?: readonly number[];
   /**
-   * Counted work, in units of about 10 ns, that one pass over the launch may take. Past it only runs of workgroups at
-   * the start, middle and end are checked. No limit by default.
+   * Counted work, in units of about 10 ns, that the check should take. Past it only runs of workgroups at the start,
+   * middle and end are checked. Following up conflicts may take as much again. No limit by default.
    */
   workBudget?: number;
   /** A `Date.now()` time, past which the check throws a `RunError` that names the running loop. */

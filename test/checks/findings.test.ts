@@ -1,5 +1,5 @@
 // What findings hold, beyond their kind and lines.
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { RunError } from '../../src/base/errors.js';
 import { type CheckOptions, findingKey, mergeCoverage } from '../../src/base/launch-findings.js';
 import { checkLaunch } from '../../src/engine/checks/index.js';
@@ -86,9 +86,11 @@ describe('races', () => {
     const launch = launchOf(code, count / 64, words(count));
     expect(checkLaunch(launch, { seed: 1 }).findings).toMatchObject([{ count }]);
     const trials = new Trials(launch, { seed: 1 });
-    trials.explain(trials.check({ schedule: FORWARD, subgroupSize: 32 }));
+    const trial = trials.check({ schedule: FORWARD, subgroupSize: 32 });
+    const run = vi.spyOn(trials, 'run');
+    trials.explain(trial);
     // Three of the five are left for the replay's two records of seven words.
-    expect([subjectOf(launch).shadow.byteLength, trials.runCount - 1]).toEqual([2 * 4 * count, Math.ceil(14 / 3)]);
+    expect([subjectOf(launch).shadow.byteLength, run.mock.calls.length]).toEqual([2 * 4 * count, Math.ceil(14 / 3)]);
   });
 
   test('a race that only a later schedule executes is found', () => {
@@ -243,6 +245,19 @@ describe('coverage and budgets', () => {
     expect([a, b].map((y) => viewOf('u32', bytesOfBinding(y)).reduce((sum, word) => sum + word))).toEqual([
       64001, 64000,
     ]);
+  });
+
+  test('the budget also pays for the schedules of a float sum', () => {
+    const sum = kernel(['x: array<f32>', 'total: atomic<u32>'], addFloat('total', 'x[g.x]'));
+    const check = checkLaunch(launchOf(sum, 1000, waves(64000), words(1)), { seed: 1, workBudget: 100_000 });
+    expect(check.findings).toMatchObject([{ effect: 'round-off' }]);
+    expect(check.work).toBeLessThan(250_000);
+  });
+
+  test('a race that the first pass meets is reported, even outside the workgroups that the budget follows up', () => {
+    const racy = kernel(['y: array<u32>'], 'y[g.x] = 1u;\nif (g.x == 16000u) { y[g.x + 1u] = 2u; }');
+    const check = checkLaunch(launchOf(racy, 1000, words(64000)), { seed: 1, workBudget: 50_000 });
+    expect([check.findings.map(linesOf), check.coverage.workgroups.checked < 700]).toEqual([[[3, 4]], true]);
   });
 
   test('a loop that never ends is a hang if its state repeats, and otherwise meets the deadline', () => {

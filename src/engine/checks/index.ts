@@ -3,9 +3,9 @@ import type { Launch } from '../../base/launch.js';
 import type { CheckOptions, LaunchCheck } from '../../base/launch-findings.js';
 import { FINDING_KINDS } from '../../base/verdict.js';
 import { DEFAULT_SUBGROUP_SIZE, SUBGROUP_SIZES } from '../kernel.js';
-import { FORWARD } from '../schedule.js';
 import { compareTrials } from './difference.js';
 import type { OrderFindings } from './order.js';
+import { firstPlan } from './sample.js';
 import { Search } from './search.js';
 import { findSizeDependence, subgroupSpans } from './subgroups.js';
 import { type CheckedTrial, Trials } from './trials.js';
@@ -25,7 +25,7 @@ function checkSizes(
   const { trials } = search;
   let order = known;
   const others = sizes.map((subgroupSize) => {
-    const plan = { schedule: FORWARD, subgroupSize };
+    const plan = { ...baseline.plan, subgroupSize };
     if (!advertised.includes(subgroupSize)) return trials.run(trials.subject.plain(subgroupSize), plan);
     const earlier = new Set(search.found.values());
     const trial = search.check(plan);
@@ -47,10 +47,10 @@ export function checkLaunch(launch: Launch, options: CheckOptions): LaunchCheck 
   const advertised = sizes.filter((size) => options.subgroupSizes?.includes(size) ?? true);
   const [subgroupSize, ...otherSizes] = new Set([...advertised, ...sizes]);
 
-  trials.chooseSample(subgroupSize);
-  const baseline = search.check({ schedule: FORWARD, subgroupSize });
+  const usesSubgroups = subgroupSpans(subject).length > 0;
+  const baseline = search.checkFirst(firstPlan(trials, subgroupSize, usesSubgroups ? SUBGROUP_SIZES.length : 1));
   let order = search.checkOrder(baseline);
-  if (subgroupSpans(subject).length > 0) order = checkSizes(search, baseline, otherSizes, advertised, order);
+  if (usesSubgroups) order = checkSizes(search, baseline, otherSizes, advertised, order);
 
   const results: LaunchCheck['results'] = new Map();
   if (options.witnesses) {
@@ -58,12 +58,12 @@ export function checkLaunch(launch: Launch, options: CheckOptions): LaunchCheck 
     for (const race of races.slice(0, MOST_WITNESSES)) findWitness(trials, race, order);
     for (const [key, { trials: pair }] of search.found) {
       // A wait draws workgroups from outside the sample into a trial, so the rest cannot be run after it.
-      const completes = pair && !(trials.sample && search.has('hang'));
+      const completes = pair && !(pair[0].plan.sample && search.has('hang'));
       if (completes) results.set(key, [trials.wholeResult(pair[0]), trials.wholeResult(pair[1])]);
     }
   }
 
-  const checked = trials.sample?.length ?? workgroupCount;
+  const checked = trials.workgroupsIn(baseline.plan);
   return {
     findings: [...search.found.values()]
       .map(({ finding }) => finding)
@@ -73,7 +73,7 @@ export function checkLaunch(launch: Launch, options: CheckOptions): LaunchCheck 
       workgroups: { checked, total: workgroupCount },
       invocations: { checked: checked * subject.workgroupSize, total: workgroupCount * subject.workgroupSize },
     },
-    work: trials.work(),
+    work: Math.ceil(trials.work),
     results,
   };
 }

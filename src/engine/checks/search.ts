@@ -4,8 +4,9 @@ import { compareTrials } from './difference.js';
 import { findHangs } from './hangs.js';
 import { findOrderDependence, type OrderFindings } from './order.js';
 import { findOutOfBounds } from './out-of-bounds.js';
-import { holdStill, meetings, mingling, NAMED_SCHEDULES, nthSchedule } from './plans.js';
+import { holdStill, meetings, mingling, NAMED_SCHEDULES, nthPlan } from './plans.js';
 import { type FoundRace, findRaces, isBetweenAtomics } from './races.js';
+import { narrowerPlan } from './sample.js';
 import type { CheckedTrial, Found, Plan, Trials } from './trials.js';
 
 /** Forward, reversed and interleaved are always tried: each can show a fault that the others cannot. */
@@ -37,15 +38,33 @@ export class Search {
 
   /** Runs a plan with every check on. */
   check(plan: Plan): CheckedTrial {
-    const { trials, judged } = this;
-    const trial = trials.check(plan);
-    const judgedBefore = judged.size;
-    for (const { site } of trial.violations) judged.add([plan.subgroupSize, site.kind, site.span.end].join());
-    const races = findRaces(trials, trial).filter((race) => this.add(race));
-    const others = [...(judged.size > judgedBefore ? findOutOfBounds(trials, trial) : []), ...findHangs(trials, trial)];
-    for (const found of others) this.add(found);
-    this.races.push(...races);
+    const trial = this.trials.check(plan);
+    this.addRaces(trial);
+    this.addBoundsAndHangs(trial);
     return trial;
+  }
+
+  /** Like `check`, but returns a trial of fewer workgroups if the budget cannot pay for following up them all. */
+  checkFirst(plan: Plan): CheckedTrial {
+    const wide = this.trials.check(plan);
+    this.addBoundsAndHangs(wide);
+    const narrower = narrowerPlan(this.trials, wide);
+    const trial = narrower ? this.check(narrower) : wide;
+    // Whatever it costs, a kind of conflict that only the wide trial met is followed up there.
+    if (!this.has('race')) this.addRaces(wide);
+    return wide.suspects.atomic && !trial.suspects.atomic ? wide : trial;
+  }
+
+  private addRaces(trial: CheckedTrial): void {
+    this.races.push(...findRaces(this.trials, trial).filter((race) => this.add(race)));
+  }
+
+  private addBoundsAndHangs(trial: CheckedTrial): void {
+    const { trials, judged } = this;
+    const judgedBefore = judged.size;
+    for (const { site } of trial.violations) judged.add([trial.plan.subgroupSize, site.kind, site.span.end].join());
+    if (judged.size > judgedBefore) for (const found of findOutOfBounds(trials, trial)) this.add(found);
+    for (const found of findHangs(trials, trial)) this.add(found);
   }
 
   /** Looks for order dependence among the atomics that conflicted in a forward trial. */
@@ -64,7 +83,7 @@ export class Search {
 /** Tries other orders of the atomics that conflicted in the baseline, and returns the trials whose results differ. */
 function varyOrder(search: Search, baseline: CheckedTrial): CheckedTrial[] {
   const { trials } = search;
-  const { subgroupSize } = baseline.plan;
+  const nth = (index: number): Plan => nthPlan(baseline.plan, trials.options.seed, index);
   const racing = (): FoundRace['conflicts'] =>
     search.races.flatMap(({ finding, conflicts }) => (finding.kind === 'race' ? conflicts : []));
   const rivals: CheckedTrial[] = [];
@@ -76,15 +95,14 @@ function varyOrder(search: Search, baseline: CheckedTrial): CheckedTrial[] {
   };
   const settled = (): boolean => rivals.length > 0 || search.has('hang');
   for (let index = 1; index < NAMED_SCHEDULES; index++) {
-    attempt({ schedule: nthSchedule(trials.options.seed, index), subgroupSize });
+    attempt(nth(index));
     if (index + 1 >= LEAST_SCHEDULES && settled()) return rivals;
   }
   const conflicts = trials.explain(baseline).conflicts.filter(isBetweenAtomics);
-  for (const plan of meetings(conflicts, subgroupSize)) attempt(plan);
-  const hasWorkLeft = (): boolean => trials.work() < EXTRA_SCHEDULES_WORK;
+  for (const plan of meetings(baseline.plan, conflicts)) attempt(plan);
+  const hasWorkLeft = (): boolean => trials.work < EXTRA_SCHEDULES_WORK;
   for (let index = NAMED_SCHEDULES; index < MOST_SCHEDULES && hasWorkLeft() && !settled(); index++) {
-    const schedule = nthSchedule(trials.options.seed, index);
-    attempt(index % 3 === 0 ? { schedule, subgroupSize } : mingling(conflicts, schedule, subgroupSize));
+    attempt(index % 3 === 0 ? nth(index) : mingling(nth(index), conflicts));
   }
   return rivals;
 }

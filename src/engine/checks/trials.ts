@@ -15,6 +15,8 @@ import { type Subject, subjectOf } from './subject.js';
 export interface Plan {
   schedule: Schedule;
   subgroupSize: number;
+  /** The workgroups that run, if not all. */
+  sample?: number[];
   /** Workgroups that come ahead of the rest, in a schedule that takes them forward. */
   first?: number[];
 }
@@ -44,7 +46,7 @@ const SHADOW_BYTES_PER_WRITTEN_BYTE = 5;
 /** So that the replay of a small launch takes one pass. */
 const LEAST_REPLAY_BYTES = 2 ** 20;
 /** What the slow kinds of run cost, beside a checked forward one. */
-const EXTRA_RUNS_TO_SWITCH = 8;
+const SWITCHING_SLOWDOWN = 8;
 const WORK_PER_REPLAYED_ACCESS = 10;
 
 function copyOf(binding: Binding): Binding {
@@ -68,13 +70,9 @@ export class Trials {
   /** The variables that the kernel has a store to, with their bindings before the launch. */
   readonly written: { variable: BoundVariable; binding: Binding }[] = [];
   readonly workgroupCount: number;
-  /** The workgroups that are checked, if not all. */
-  sample: number[] | undefined;
-  /** The cost of the first checked run. */
-  workPerRun = 0;
-  runCount = 0;
-  private switchingRunCount = 0;
-  private replayWork = 0;
+  /** In the latest checked forward run, and in all runs so far. The unit is about 10 ns. */
+  workPerWorkgroup = 0;
+  work = 0;
   private readonly unwritten: Binding[] = [];
   private readonly replays = new Map<CheckedTrial, Replayed>();
 
@@ -91,11 +89,8 @@ export class Trials {
     this.subject.coverage.hits.fill(0);
   }
 
-  /** The cost of all runs so far, in units of about 10 ns. */
-  work(): number {
-    return Math.ceil(
-      this.workPerRun * (this.runCount + EXTRA_RUNS_TO_SWITCH * this.switchingRunCount) + this.replayWork,
-    );
+  workgroupsIn({ sample }: Plan): number {
+    return sample?.length ?? this.workgroupCount;
   }
 
   bindingOf(variable: Variable): Binding | undefined {
@@ -107,33 +102,18 @@ export class Trials {
     return { workgroup: cellIndices(this.launch.workgroups, workgroup) as Size3, local };
   }
 
-  /** Measures two workgroups, and keeps as many as the budget pays for: runs at the start, the middle and the end. */
-  chooseSample(subgroupSize: number): void {
-    const total = this.workgroupCount;
-    const { workBudget = Infinity } = this.options;
-    if (total <= 3 || workBudget === Infinity) return;
-    this.sample = [0, Math.floor(total / 2)];
-    this.check({ schedule: FORWARD, subgroupSize });
-    const runLength = Math.max(1, Math.floor(workBudget / (this.workPerRun / 2) / 3));
-    const starts = [0, Math.floor((total - runLength) / 2), total - runLength];
-    const runFrom = (start: number): number[] => Array.from({ length: runLength }, (_, step) => start + step);
-    this.sample = 3 * (runLength + 1) > total ? undefined : starts.flatMap(runFrom);
-    this.subject.coverage.hits.fill(0);
-    this.workPerRun = this.runCount = 0;
-  }
-
   /** `inputs` stands in for the bindings that the kernel only reads. */
   run(kernel: Kernel, plan: Plan, result = this.freshResult(), inputs = this.unwritten): Trial {
-    const { first } = plan;
-    const only = first ? [...first, ...this.except(first, this.sample)] : this.sample;
-    this.runCount++;
-    if (plan.schedule.switching) this.switchingRunCount++;
+    const { first, sample, schedule } = plan;
+    const only = first ? [...first, ...this.except(first, sample)] : sample;
     try {
-      const waits = this.dispatch(kernel, plan.schedule, [...result, ...inputs], only);
+      const waits = this.dispatch(kernel, schedule, [...result, ...inputs], only);
       return { plan, kernel, result, waits, hung: false };
     } catch (error) {
       if (!(error instanceof HangError)) throw error;
       return { plan, kernel, result, waits: [error.wait], hung: true };
+    } finally {
+      this.work += this.workPerWorkgroup * this.workgroupsIn(plan) * (schedule.switching ? SWITCHING_SLOWDOWN : 1);
     }
   }
 
@@ -153,8 +133,13 @@ export class Trials {
     const kernel = this.subject.checked(plan.subgroupSize);
     bounds.take();
     shadow.begin(census.regions.map((region) => this.cellCount(region)));
+    const [workBefore, countedBefore] = [this.work, coverage.work()];
     const trial = this.run(kernel, plan);
-    this.workPerRun ||= coverage.work();
+    if (plan.schedule === FORWARD) {
+      const counted = coverage.work() - countedBefore;
+      this.work = workBefore + counted;
+      this.workPerWorkgroup = counted / Math.max(this.workgroupsIn(plan), 1);
+    }
     return { ...trial, violations: bounds.take(), suspects: shadow.end() };
   }
 
@@ -178,16 +163,16 @@ export class Trials {
       this.run(kernel, trial.plan, result);
     });
     this.replays.set(trial, replayed);
-    this.replayWork += WORK_PER_REPLAYED_ACCESS * replayed.accessCount;
+    this.work += WORK_PER_REPLAYED_ACCESS * replayed.accessCount;
     return replayed;
   }
 
   /** The trial's result once the workgroups outside the sample have run too. */
   wholeResult({ result, plan }: Trial): Binding[] {
-    if (!this.sample) return result;
+    if (!plan.sample) return result;
     const whole = result.map(copyOf);
     const kernel = this.subject.plain(plan.subgroupSize);
-    this.dispatch(kernel, FORWARD, [...whole, ...this.unwritten], this.except(this.sample, undefined));
+    this.dispatch(kernel, FORWARD, [...whole, ...this.unwritten], this.except(plan.sample, undefined));
     return whole;
   }
 

@@ -1,6 +1,6 @@
 // Looks for two schedules under which a race changes the launch's result.
 import { compareTrials, summarize, type VariableDifference } from './difference.js';
-import { holdStill, meetings, nthSchedule } from './plans.js';
+import { holdStill, meetings, nthPlan } from './plans.js';
 import type { FoundRace } from './races.js';
 import type { Conflict } from './replay.js';
 import type { Plan, Trials } from './trials.js';
@@ -24,8 +24,8 @@ export function findWitness(trials: Trials, race: FoundRace, noise: Noise): void
   const switchAt = [...new Set(conflicts.flatMap(({ parties }) => parties.map(({ site }) => site.span)))];
   const kernel = trials.subject.variant(JSON.stringify(switchAt), subgroupSize, () => ({ switchAt }));
   const free: Plan[] = [
-    ...SCHEDULES.map((index) => ({ schedule: nthSchedule(trials.options.seed, index), subgroupSize })),
-    ...meetings(conflicts, subgroupSize),
+    ...SCHEDULES.map((index) => nthPlan(trial.plan, trials.options.seed, index)),
+    ...meetings(trial.plan, conflicts),
   ];
   const still = noise.conflicts.length > 0 ? free.map((plan) => holdStill(plan, noise.conflicts)) : [];
   finding.witness = null;
