@@ -33,7 +33,7 @@ fn $stall(rounds: u32) {
 fn $pause() {
   $countdown--;
   if ($countdown == 0u) {
-    $stall($state & 127u);
+    $stall($state & 63u);
     $arm($state, $stalls - 1u);
   }
 }`;

@@ -6,8 +6,8 @@ import type { Edits } from './edits.js';
 import type { Sharing } from './sharing.js';
 
 /** This many workgroups of a dispatch are disturbed, or one in `LEAST_SHARE` if that is more, to bound the cost. */
-const DISTURBED_WORKGROUPS = 256;
-const LEAST_SHARE = 16;
+const DISTURBED_WORKGROUPS = 128;
+const LEAST_SHARE = 32;
 const STALLS_PER_INVOCATION = 3;
 
 // On each axis an exchange of pairs and then a rotation: both permute any count, and neither divides.
@@ -36,9 +36,10 @@ function enterFunction(invocations: number, sharing: Sharing, hasDelays: boolean
     ? 'subgroupBroadcastFirst(lane)'
     : '(lane >> ((0x55555630u >> (($seed() >> 1u) & 28u)) & 15u))';
   const moved = `(lane * (1u + ${radical(invocations)}u * ((key >> 4u) & 511u)) + (key >> 13u)) % ${invocations}u`;
+  // Only a small dispatch needs late starts: in a large one the workgroups take turns anyway.
   const delays = `
   $arm(key + ${team}, select(0u, ${STALLS_PER_INVOCATION}u, isDisturbed));
-  if (isDisturbed & ((key & 0x300u) == 0u)) { $stall((key >> 10u) & 511u); }`;
+  if ((total <= ${DISTURBED_WORKGROUPS}u) & ((key & 0x300u) == 0u)) { $stall((key >> 10u) & 511u); }`;
   return `
 fn $enter(group: vec3<u32>, count: vec3<u32>, lane: u32) -> u32 {
   let key = $hash($seed() + group.x + (group.y << 11u) + (group.z << 22u));
