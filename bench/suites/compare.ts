@@ -10,9 +10,9 @@ import { printTable, timeMs } from '../measure.ts';
 
 const GRIDS: Record<string, Grid> = {
   '1.07 GB, 64 boxes': { boxes: [4, 4, 4], edge: 64, variables: 8 },
-  '0.33 GB, 10,000 boxes': { boxes: [25, 20, 20], edge: 8, variables: 8 },
+  '41 MB, 10,000 boxes': { boxes: [25, 20, 20], edge: 8, variables: 1 },
 };
-/** Last-bit noise is the slowest case: every value differs, by an amount that cannot be predicted. */
+/** With noise no block can be skipped, and which values differ cannot be predicted. */
 const NOISE = { identical: 0, 'last-bit noise': 4e-16 };
 const SAMPLING = { samples: 3, warmups: 0 };
 

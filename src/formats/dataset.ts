@@ -35,7 +35,7 @@ function arrayNameOf(relativePath: string): string {
     .replace(/%([0-7][0-9A-F])/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
 }
 
-export function isFolder(path: string): boolean {
+function isFolder(path: string): boolean {
   return accessing('read', path, () => statSync(path)).isDirectory();
 }
 

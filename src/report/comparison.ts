@@ -66,7 +66,7 @@ export function describePattern(comparison: FieldComparison): string {
   }
 }
 
-export function describeElement({ label, actual, expected }: ElementDifference): string {
+function describeElement({ label, actual, expected }: ElementDifference): string {
   return `${label} is ${actual}, expected ${expected}`;
 }
 

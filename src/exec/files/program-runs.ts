@@ -14,7 +14,7 @@ import { Patterns } from './patterns.js';
 import type { Environment } from './settings.js';
 import { Workspace } from './workspace.js';
 
-export const STANDARD_OUTPUT = 'standard output';
+const STANDARD_OUTPUT = 'standard output';
 
 export interface ProgramOptions {
   /** The program's working folder. */
