@@ -72,7 +72,12 @@ function workgroupBytes({ variables }: Program): number {
   return variables.reduce((sum, { space, type }) => sum + (space === 'workgroup' ? roundUp(type.size, 16) : 0), 0);
 }
 
-export function stressShader({ code, file, entryPoint, constants }: StressInput, limits: StressLimits): StressedShader {
+/** `mayStall` is false for a software adapter, where stalls cost a hundredfold and reorder next to nothing. */
+export function stressShader(
+  { code, file, entryPoint, constants }: StressInput,
+  limits: StressLimits,
+  mayStall = true,
+): StressedShader {
   const shader = parseShader(code, file);
   const program = specialize(shader, entryPoint, constants);
   const node = entryPointNode(shader, entryPoint);
@@ -83,7 +88,7 @@ export function stressShader({ code, file, entryPoint, constants }: StressInput,
   while (code.includes(prefix)) prefix += 'x';
   const edits = new Edits(code, prefix);
   const sharing = new Sharing(program);
-  const hasDelays = workgroupBytes(program) + STALL_BYTES <= limits.maxComputeWorkgroupStorageSize;
+  const hasDelays = mayStall && workgroupBytes(program) + STALL_BYTES <= limits.maxComputeWorkgroupStorageSize;
   removeOtherEntryPoints(shader, node, edits);
   const seed = addSeed(program, edits, limits);
   const declarations = [

@@ -40,7 +40,8 @@ export class Stress {
 
   /** The pipeline that the descriptor asks for, with `source` rewritten in place of its module. */
   pipeline(descriptor: GPUComputePipelineDescriptor, source: StressInput): GPUComputePipeline {
-    const { code, seedOffset } = stressShader(source, this.device.limits);
+    const { limits, adapterInfo } = this.device;
+    const { code, seedOffset } = stressShader(source, limits, !adapterInfo.isFallbackAdapter);
     const module = this.device.createShaderModule({ label: `${source.file}, rewritten for stress`, code });
     const pipeline = this.device.createComputePipeline({ ...descriptor, compute: { ...descriptor.compute, module } });
     seedOffsets.set(pipeline, seedOffset);
