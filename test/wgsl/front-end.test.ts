@@ -139,3 +139,9 @@ test.each([
   expect(() => resolve(code)).toThrow(UnsupportedError);
   expect(() => resolve(code)).toThrow(what);
 });
+
+test('structs that double at each level are resolved without visiting every scalar', () => {
+  const pair = (i) => `struct A${i} { a: A${i + 1}, b: B${i + 1} } struct B${i} { a: A${i + 1}, b: B${i + 1} }`;
+  const code = inMain('_ = big;', `${chain(29, pair)} alias A29 = u32; alias B29 = i32; var<private> big: A0;`);
+  expect(resolve(code).variables[0].type.size).toBe(2 ** 31);
+});

@@ -21,6 +21,7 @@ import type { Constant, Context } from './context.js';
 /** Starts the name of a struct that a built-in returns. No name in a shader can. */
 export const BUILTIN_STRUCT_PREFIX = '__';
 
+const constructibleStructs = new WeakMap<Type, boolean>();
 const convertedArrays = new WeakMap<readonly number[], Map<ScalarType, readonly number[]>>();
 
 /** The scalar type that a conversion would replace. The result of `modf` or `frexp` goes by its fraction. */
@@ -111,7 +112,10 @@ export function concretize(context: Context, expression: Expression): Expression
 export function isConstructible(type: Type): boolean {
   if (type.kind === 'array') return type.count !== undefined && isConstructible(type.element);
   if (type.kind === 'struct') {
-    return [...new Set(type.members.map((member) => member.type))].every(isConstructible);
+    // Structs that each hold several of the one before would otherwise take exponential time.
+    const answer = constructibleStructs.get(type) ?? type.members.every((member) => isConstructible(member.type));
+    constructibleStructs.set(type, answer);
+    return answer;
   }
   return type.kind === 'scalar' || type.kind === 'vector' || type.kind === 'matrix';
 }
