@@ -215,6 +215,7 @@ export interface Reach {
   outcome: 'output' | 'intermediate' | 'undecided';
   /** The output that moved most. */
   field?: FieldComparison;
+  envelope?: EnvelopeCheck;
 }
 
 export type CheckedFinding = LaunchFinding & {

@@ -85,6 +85,7 @@ function reachWords(reach: Reach | undefined): string[] {
   const { name, relative } = reach.field;
   return [
     `In a rerun with each of the two results, ${name} moved by ${formatFigure(relative.linf)} (relative L∞): ${describePattern(reach.field)}.`,
+    ...(reach.envelope ? [describeEnvelope('That', reach.envelope)] : []),
   ];
 }
 

@@ -8,7 +8,7 @@ import type { Member } from './ensemble.js';
 import type { OutputSensitivity } from './types.js';
 
 /** A few members do not find the extremes, so the envelope is this many times their widest difference. */
-export const MARGIN = 4;
+const MARGIN = 4;
 
 /** An f64 output is a number on the host, which the device computed in f32 at best. */
 const precisionOf = (type: ElementType): number => 2 ** -FLOAT_FORMATS[type === 'f16' ? type : 'f32'].fractionBits;

@@ -71,12 +71,12 @@ export class Ensemble {
     );
   }
 
-  private async member(index: number, { arithmetic, nudged }: Changes, keepSteps: boolean): Promise<Member> {
+  private async member(index: number, { arithmetic, ...nudges }: Changes, keepSteps: boolean): Promise<Member> {
     const { setting, plain } = this;
     const perturb = {
       seed: 2 * setting.seed + index,
       arithmetic: arithmetic && { ...arithmetic, freedoms: freedomsOf(index, arithmetic.freedoms) },
-      nudged,
+      ...nudges,
     };
     const record = await this.subject.run({ ...setting, keepSteps, trace: { perturb }, keepOutputs: KEEP });
     this.progress.runsDone++;

@@ -15,7 +15,7 @@ const ORDER_FREE_OPERATIONS = ['min', 'max', 'maxAbs'];
 
 const CODE = `
 // \`isFloat\` covers the first \`head\` words, and then a pattern that repeats.
-struct Plan { key: u32, mirror: u32, head: u32, isFloat: array<u32> }
+struct Plan { key: u32, mirror: u32, ulps: u32, head: u32, isFloat: array<u32> }
 @group(0) @binding(0) var<storage, read_write> words: array<u32>;
 @group(0) @binding(1) var<storage, read_write> before: array<u32>;
 @group(0) @binding(2) var<storage, read> plan: Plan;
@@ -32,9 +32,9 @@ fn nudge(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) coun
     let word = words[i];
     let magnitude = word & 0x7fffffff;
     // A value whose last ten bits are zero was most likely not rounded: zero, a count, a flag.
-    if (word == before[i] || magnitude >= 0x7f7fffff || (word & 0x3ff) == 0) { continue; }
+    if (word == before[i] || magnitude < plan.ulps || magnitude + plan.ulps >= 0x7f800000 || (word & 0x3ff) == 0) { continue; }
     if (plan.isFloat[select(plan.head + (i - plan.head) % period, i, i < plan.head)] == 0) { continue; }
-    words[i] = word - 1 + 2 * (((magnitude * plan.key) >> 31) ^ plan.mirror);
+    words[i] = select(word - plan.ulps, word + plan.ulps, (magnitude * plan.key) >> 31 != plan.mirror);
   }
 }`;
 
@@ -123,10 +123,11 @@ export class Nudges implements Observer {
 
   private planFor(type: Type): GPUBuffer | undefined {
     if (this.plans.has(type)) return this.plans.get(type);
-    const { seed } = this.perturbation;
+    const { seed, reductionUlps = 1 } = this.perturbation;
+    const ulps = type === REDUCTION_RESULTS ? reductionUlps : 1;
     const { head, pattern } = floatWords(type);
     const key = deriveSeed(Math.floor(seed / 2), 'nudges') | 1;
-    const words = Uint32Array.from([key, seed % 2, head.length].concat(head, pattern));
+    const words = Uint32Array.from([key, seed % 2, ulps, head.length].concat(head, pattern));
     let plan: GPUBuffer | undefined;
     if (head.includes(1) || pattern.includes(1)) {
       plan = this.device.createBuffer({

@@ -29,6 +29,8 @@ export interface Perturbation {
   };
   /** The names of the kernels whose f32 results move by one ULP. */
   nudged: string[];
+  /** How far the results of reductions move instead. */
+  reductionUlps?: number;
 }
 
 /** What a kernel's float operations did in all its dispatches. */

@@ -164,10 +164,16 @@ describe('the envelope', () => {
     expect(envelope).toEqual({ field: 'x', method: 'arithmetic', factor: expect.closeTo(0.125, 1) });
   });
 
+  test('is far too narrow for the lost updates of a race', async () => {
+    const { report } = await command('run', project({ main: ['x[i % 4] += x[4 + i % 200];'] }), ['-n', '2']);
+    expect(report.scenarios[0].findings[0].reach.envelope.factor).toBeGreaterThan(1000);
+  });
+
   test('holds the spread of a naive sum', async () => {
-    const input = "{ wgsl: 'fn term(i: u32) -> f32 { return 1 / f32(i + 3); }', count: 100000, bindings: [] }";
+    const input =
+      "{ wgsl: 'fn term(i: u32) -> f32 { return 1 + 1 / f32(i % 1013 + 3); }', count: 1000003, bindings: [] }";
     const files = project({ main: GENTLE }, { outputs: `{ total: await reduce.sum(${input}) }` });
-    const { report } = await command('run', files, ['-n', '6', '--races', 'off', '--reduction', 'naive']);
+    const { report } = await command('run', files, ['-n', '20', '--races', 'off', '--reduction', 'naive']);
     expect(report.scenarios[0].variants[0].envelope.factor).toBeLessThanOrEqual(1);
   });
 });
