@@ -26,10 +26,7 @@ export { readRawDump } from './formats/raw-dump.js';
 export { fieldOf } from './numeric/elements.js';
 export type { Field, FieldLayout } from './numeric/field.js';
 export * from './reduce/index.js';
-export { formatJunit } from './report/junit.js';
-export { formatMarkdown } from './report/markdown.js';
-export { formatHtml } from './report/page/html.js';
-export { formatSarif } from './report/sarif.js';
+export { formatReportAs, type ReportFormat } from './report/formats.js';
 export { formatReport } from './report/text.js';
 export { createKit, type Dispatcher, type Kit, type Recordable, readWgsl } from './scenario/kit.js';
 export {

@@ -1,6 +1,5 @@
 // What `run`, `exec` and `check` all do around their diagnosis: shards before it, suppressions and baselines after it.
 import { type Report, reportOf, type ScenarioReport, type ShardInfo, type Suppression } from '../diagnose/report.js';
-import { Baseline } from '../gate/baseline.js';
 import { readConfig } from '../gate/config.js';
 import { sharesOf } from '../gate/shards.js';
 import { suppress, tallySuppressions } from '../gate/suppress.js';
@@ -17,7 +16,10 @@ export async function gated(jobs: readonly Job[], given: RunOptions): Promise<Re
   const options = settleOptions(given);
   const config = readConfig(options.config);
   const shares = sharesOf(jobs.length, options.repeat, options.shard ?? { index: 1, count: 1 });
-  const baseline = options.baseline === undefined ? undefined : new Baseline(options.baseline, options);
+  const baseline =
+    options.baseline === undefined
+      ? undefined
+      : new (await import('../gate/baseline.js')).Baseline(options.baseline, options);
   const scenarios: ScenarioReport[] = [];
   const uses: Suppression[] = [];
   try {

@@ -5,9 +5,10 @@ import { parseArgs } from 'node:util';
 import type { Command } from 'commander';
 import { InputError } from '../base/errors.js';
 import { accessing } from '../formats/file-errors.js';
+import type { ReportFormat } from '../report/formats.js';
 
 /** `opening` tells a file that detcheck wrote in that format. */
-const FORMATS = {
+const FORMATS: Record<ReportFormat, { help: string; opening: RegExp }> = {
   json: { help: 'as JSON; - is standard output', opening: /^\{\s*"schema": \d+,\s*"detcheck"/ },
   junit: { help: 'as JUnit XML', opening: /^<\?xml.*\s*<testsuites name="detcheck"/ },
   sarif: { help: 'as SARIF, for code scanning', opening: /^.{0,300}"driver": \{\s*"name": "detcheck"/s },
@@ -15,7 +16,6 @@ const FORMATS = {
   html: { help: 'as one web page, with plots', opening: /^.{0,300}<meta name="generator" content="detcheck/s },
 };
 
-export type ReportFormat = keyof typeof FORMATS;
 export type ReportFlags = Partial<Record<ReportFormat, string>>;
 
 const FORMAT_NAMES = Object.keys(FORMATS) as ReportFormat[];

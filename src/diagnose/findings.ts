@@ -2,13 +2,12 @@
 import { join } from 'node:path';
 import { findingKey } from '../base/launch-findings.js';
 import { displayPath } from '../base/paths.js';
-import { FINDING_KINDS } from '../base/verdict.js';
 import { saveLaunch } from '../formats/launch-file.js';
 import { launchOf } from '../runner/launch.js';
 import type { CapturedLaunch } from '../trace/types.js';
 import type { DiagnoseOptions } from './investigation.js';
 import type { Locator } from './locate.js';
-import type { Finding, Reduction, VariantFinding } from './report.js';
+import { type Finding, type Reduction, rankOf, type VariantFinding } from './report.js';
 import type { Evidence } from './variant.js';
 
 const STRICT_KINDS = new Set(['same-value', 'never-written', 'overwritten-upload']);
@@ -57,11 +56,6 @@ export function mergeFindings(
       const folder = join(options.reproducers, `${index + 1}-${finding.kind}`);
       return { ...finding, reproducer: displayPath(saveLaunch(folder, launchOf(launch))) };
     });
-}
-
-/** Errors first, in order of precedence. */
-export function rankOf({ kind, severity }: Finding): number {
-  return FINDING_KINDS.indexOf(kind) + (severity === 'error' ? 0 : FINDING_KINDS.length);
 }
 
 /** Of two findings on the same lines, the one that says more is shown. */

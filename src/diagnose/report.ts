@@ -1,7 +1,14 @@
 // The report: everything that a command found, as plain data. `--json` writes it as it is.
 import type { LaunchFinding } from '../base/launch-findings.js';
 import type { CallSite, Site } from '../base/source.js';
-import { type DispatchRef, type FindingBase, type FindingKind, type Verdict, worstVerdict } from '../base/verdict.js';
+import {
+  type DispatchRef,
+  FINDING_KINDS,
+  type FindingBase,
+  type FindingKind,
+  type Verdict,
+  worstVerdict,
+} from '../base/verdict.js';
 import { VERSION } from '../base/version.js';
 import type { FieldComparison } from '../compare/comparison.js';
 import type { Violation } from '../compare/invariants.js';
@@ -296,6 +303,11 @@ export type Finding = (VariantFinding | ChangedFinding) & {
 /** Where it is at fault, then what explains it. */
 export function placesOf(finding: Finding): Site[] {
   return 'context' in finding ? [...finding.sites, ...finding.context] : finding.sites;
+}
+
+/** Errors first, in order of precedence. */
+export function rankOf({ kind, severity }: Finding): number {
+  return FINDING_KINDS.indexOf(kind) + (severity === 'error' ? 0 : FINDING_KINDS.length);
 }
 
 /** A fault outranks what could not be checked, which outranks a pass. */

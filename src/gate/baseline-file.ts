@@ -1,7 +1,6 @@
 // The baseline file: its format, which is a promise, and updating it so that concurrent writers lose nothing.
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { lock } from 'proper-lockfile';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { InputError, messageOf } from '../base/errors.js';
@@ -80,6 +79,8 @@ export async function updateBaseline(
   fresh: readonly BaselineEntry[],
 ): Promise<{ before: BaselineEntry[]; after: BaselineEntry[] }> {
   accessing('write', path, () => mkdirSync(dirname(path), { recursive: true }));
+  // It installs signal handlers as it loads, which only an update should cause.
+  const { lock } = await import('proper-lockfile');
   const target = existsSync(path) ? realpathSync(path) : path;
   const release = await lock(target, { realpath: false, retries: LOCK_RETRIES }).catch((error) => {
     throw new InputError(`Cannot lock ${path}: ${messageOf(error)}.`);

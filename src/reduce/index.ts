@@ -1,4 +1,5 @@
 // The `detcheck/reduce` entry point. Nothing below it imports from Node, so it can go into a browser bundle.
+/// <reference types="@webgpu/types" preserve="true" />
 
 export { digestBytes, NUMERICS_VERSION } from '../numeric/digest.js';
 export { exactSum, type FloatFormat } from '../numeric/exact-sum.js';

@@ -95,7 +95,8 @@ function hostPlaceOf(
     ('at' in finding ? finding.at.callSite : undefined) ??
     (finding.kind === 'host' ? finding.call?.callSite : undefined) ??
     ('divergence' in finding ? finding.divergence.callSite : undefined);
-  const file = path ?? (finding.kind === 'changed' ? finding.baseline : undefined);
+  const named = finding.kind === 'changed' ? finding.baseline : 'file' in finding ? finding.file : undefined;
+  const file = path ?? named;
   return callSite ?? (needsOne && file !== undefined ? { file, line: 1 } : undefined);
 }
 

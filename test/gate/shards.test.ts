@@ -79,6 +79,13 @@ describe('merging', () => {
     ]);
   });
 
+  test.each([{ params: { size: 5 } }, { variants: [variant({ reduction: 'tree' })] }])(
+    'notices other code (%#)',
+    async (change) => {
+      expect((await merged([shard(1), shard(2, change)])).verdict).toBe('unchecked');
+    },
+  );
+
   test('records and compares a baseline', async () => {
     const baseline = join(scratch(), 'b.json');
     await merged([shard(1), shard(2)], { baseline, updateBaseline: true });

@@ -84,6 +84,9 @@ describe.each([
        export const usage: number = GPUBufferUsage.STORAGE;`,
     );
     sh(join(root, 'node_modules/.bin/tsc'), [], project);
+    expect(readFileSync(join(project, 'node_modules/detcheck/dist/reduce/index.d.ts'), 'utf8')).toContain(
+      '@webgpu/types',
+    );
     const script = 'console.log(require("detcheck/report.schema.json").title)';
     expect(sh('node', ['--input-type=commonjs', '-e', script], project)).toBe('detcheck report\n');
   });

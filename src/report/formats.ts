@@ -1,0 +1,17 @@
+// The formats in which a report can be written. Each loads when it is asked for, since most runs need none.
+import type { Report } from '../diagnose/report.js';
+
+const FORMATTERS = {
+  json: async (report: Report) => `${JSON.stringify(report, null, 2)}\n`,
+  junit: async (report: Report) => (await import('./junit.js')).formatJunit(report),
+  sarif: async (report: Report) => (await import('./sarif.js')).formatSarif(report),
+  markdown: async (report: Report) => (await import('./markdown.js')).formatMarkdown(report),
+  html: async (report: Report) => (await import('./page/html.js')).formatHtml(report),
+};
+
+export type ReportFormat = keyof typeof FORMATTERS;
+
+/** The text of the file that the command's option of that name writes. */
+export function formatReportAs(format: ReportFormat, report: Report): Promise<string> {
+  return FORMATTERS[format](report);
+}
