@@ -46,7 +46,6 @@ export interface GeneratedCode {
   /** By the position that they start from. */
   sweeps: Sweep[];
   workgroupStart?(): void;
-  workgroupEnd?(): void;
 }
 
 /** Where things are in `stateInts`, in words. Each table has one word for each invocation. */

@@ -6,7 +6,7 @@
 // - Functions are inlined, so a hook may be called many times for one span, and its text may be copied.
 // - The text must not jump out of itself, except by throwing, and must hold no text from the shader.
 import type { Span } from '../base/source.js';
-import type { AtomicName, BarrierName, Block, Loop, Statement, Variable } from '../wgsl/tree.js';
+import type { AtomicName, BarrierName, Block, Statement, Variable } from '../wgsl/tree.js';
 import type { ScalarType, Type } from '../wgsl/types.js';
 
 /** JavaScript text. */
@@ -79,7 +79,6 @@ export interface Hooks {
   declarations?(): Code;
   /** Runs once for each workgroup, before any of its invocations. */
   workgroupStart?(): Code;
-  workgroupEnd?(): Code;
   /**
    * Opens each sweep: one call of a function that takes invocations of one workgroup, one after another, to their next
    * barrier or switch. Its names are local to that function, so copy here what the hooks below read often.
@@ -101,8 +100,4 @@ export interface Hooks {
   block?(block: Block): Code | undefined;
   /** Runs before a statement that is not a block. */
   statement?(statement: Statement): Code | undefined;
-  /** Runs each time that an invocation goes back to the top of a loop. */
-  loopRound?(loop: Loop): Code | undefined;
-  /** Runs after the condition of an `if` or of a loop has been evaluated. */
-  branch?(branch: { span: Span; taken: Code }): Code | undefined;
 }

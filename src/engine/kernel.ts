@@ -59,7 +59,6 @@ export function compileKernel(program: Program, options: KernelOptions = {}): Ke
   return {
     program,
     floatSites: varied?.sites,
-    orderMatters: pauses.some((pause) => pause?.kind === 'switch' && pause.atomic !== undefined),
     run(dispatch) {
       try {
         resources.bind(dispatch);

@@ -67,8 +67,6 @@ export interface DispatchResult {
 
 export interface Kernel {
   program: Program;
-  /** False if no atomic's order can matter: then all schedules give one result, unless the kernel has a race. */
-  orderMatters: boolean;
   floatSites?: FloatSites;
   /** Not re-entrant. A kernel stays usable after a run has thrown. */
   run(dispatch: Dispatch): DispatchResult;

@@ -92,8 +92,12 @@ describe('switching', () => {
     ['atomicAdd(&n, 1); storageBarrier(); atomicMax(&out[0], atomicLoad(&n));', true],
     ['atomicAdd(&out[0], 1); atomicOr(&out[0], 1);', true],
     ['atomicMax(&out[0], atomicAdd(&n, 1));', true],
-  ])('order matters in %s: %s', (body, expected) => {
-    expect(compile(atomics(body, { header: 'var<workgroup> n: atomic<u32>;' })).orderMatters).toBe(expected);
+  ])('there are switches in %s: %s', (body, expected) => {
+    const sweeps = [];
+    const hooks = { host: sweeps, sweepStart: () => '$host.push(1);' };
+    const kernel = compile(atomics(body, { header: 'var<workgroup> n: atomic<u32>;' }), { hooks });
+    const [straight, switching] = [0, 5].map((seed) => output(kernel, 2, 1, under(seed)) && sweeps.splice(0).length);
+    expect(switching > straight).toBe(expected);
   });
 
   test('happens at the plain accesses that are named', () => {

@@ -1,8 +1,9 @@
 import { f16round } from '@petamoriken/float16';
 import { describe, expect, test } from 'vitest';
 import { InputError, UnsupportedError } from '../../src/base/errors.js';
-import { halfBits, halfValues, roundToHalf } from '../../src/engine/lower/halves.js';
+import { halfBits, halfFromBits, roundToHalf } from '../../src/engine/lower/halves.js';
 import { scheduleFor } from '../../src/engine/schedule.js';
+import { f16FromBits } from '../../src/wgsl/operations/primitives.js';
 import { compile, dispatch, output, range, shader, sum, textAt } from './launch.js';
 
 const run = (body, initial, options = {}, count = 1) => output(compile(shader(body, options), options), initial, count);
@@ -27,7 +28,8 @@ describe('values', () => {
   });
 
   test('f16 rounds and encodes rightly at every value, and on both sides of every tie', () => {
-    const values = [...halfValues()];
+    const values = range(2 ** 16, f16FromBits);
+    expect(values.filter((value, bits) => !Object.is(halfFromBits(bits), value))).toEqual([]);
     const near = values.flatMap((value, bits) => {
       const tie = (value + ((bits & 0x7fff) === 0x7bff ? Math.sign(value) * 65536 : values[bits + 1])) / 2;
       return [value, tie, tie * (1 + 2 ** -50), tie * (1 - 2 ** -50)];

@@ -33,8 +33,7 @@ export function writeKernel(context: Context, steps: Step[]): KernelSource {
   const { builder, hooks } = context;
   const writer = new SweepWriter(context, steps);
   const sweeps = [...continuations(steps)].map(([pause, rest]) => writer.write(pause, rest()));
-  const method = (name: 'workgroupStart' | 'workgroupEnd'): Code =>
-    hooks[name] ? `${name}(){${OPENING}${hooks[name]()}\n},` : '';
+  const start = hooks.workgroupStart ? `workgroupStart(){${OPENING}${hooks.workgroupStart()}\n},` : '';
   const source = `'use strict';
 const {control,order,resources,refuel,failsSpuriously,${STATE.ints}}=environment;
 const ${STATE.floats}=new Float32Array(${STATE.ints}.buffer),${STATE.halves}=new Uint16Array(${STATE.ints}.buffer);
@@ -42,7 +41,7 @@ const castInts=new Int32Array(new ArrayBuffer(4)),castFloats=new Float32Array(ca
 const {fround,imul,abs,floor,sqrt}=Math;
 const [${[...builder.imports.values()]}]=imports,${HOST}=host;
 ${hooks.declarations?.() ?? ''}
-return {${method('workgroupStart')}${method('workgroupEnd')}sweeps:[\n${sweeps.join(',\n')}]};`;
+return {${start}sweeps:[\n${sweeps.join(',\n')}]};`;
   return { source, pauses: [...writer.positions.keys()], positionTable: writer.positionTable };
 }
 

@@ -1,17 +1,18 @@
 // f16 for generated code. These are small enough for V8 to inline, which a general library's are not.
-import { f16FromBits } from '../../wgsl/operations/primitives.js';
 
 const OVERFLOW = 65520;
 const SMALLEST_NORMAL = 2 ** -14;
+const SMALLEST = 2 ** -24;
+/** Turns the exponent field of an f16 into that of an f32. Twice, it turns the highest into the highest. */
+const REBIAS = (127 - 15) << 10;
 const float = new Float32Array(new ArrayBuffer(4));
 const word = new Int32Array(float.buffer);
 
-let values: Float32Array | undefined;
-
-/** The value of each bit pattern. */
-export function halfValues(): Float32Array {
-  values ??= Float32Array.from({ length: 2 ** 16 }, (_, bits) => f16FromBits(bits));
-  return values;
+export function halfFromBits(bits: number): number {
+  const magnitude = bits & 0x7fff;
+  if (magnitude < 0x400) return magnitude * (bits > 0x7fff ? -SMALLEST : SMALLEST);
+  word[0] = ((bits & 0x8000) << 16) | ((magnitude + (magnitude < 0x7c00 ? REBIAS : 2 * REBIAS)) << 13);
+  return float[0];
 }
 
 export function roundToHalf(value: number): number {
@@ -27,6 +28,6 @@ export function halfBits(value: number): number {
   const magnitude = Math.abs(value);
   float[0] = value;
   const sign = (word[0] >> 16) & 0x8000;
-  if (magnitude < SMALLEST_NORMAL) return sign | (magnitude * 2 ** 24);
-  return sign | Math.min(0x7c00, ((word[0] & 0x7fffffff) >> 13) - ((127 - 15) << 10));
+  if (magnitude < SMALLEST_NORMAL) return sign | (magnitude / SMALLEST);
+  return sign | Math.min(0x7c00, ((word[0] & 0x7fffffff) >> 13) - REBIAS);
 }

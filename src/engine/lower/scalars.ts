@@ -13,7 +13,7 @@ import { BOOL, I32, isFloat, isInteger, type ScalarType, type Type, U32 } from '
 import type { Code } from '../hooks.js';
 import type { RegisterKind } from '../steps.js';
 import type { Builder } from './builder.js';
-import { halfBits, halfValues, roundToHalf } from './halves.js';
+import { halfBits, halfFromBits, roundToHalf } from './halves.js';
 
 /** A u32 is held as the signed number with its bits, and a bool as a boolean. */
 export interface Scalar {
@@ -203,7 +203,7 @@ export class ScalarCode implements ScalarOps<Scalar> {
 
   fromBits(type: ScalarType, { code: bits }: Scalar): Scalar {
     if (type.scalar === 'f32') return { ...this.computed(type, `(castInts[0]=${bits},castFloats[0])`), bits };
-    return { ...this.computed(type, `${this.builder.import(halfValues())}[${bits}]`), bits };
+    return { ...this.computed(type, `${this.builder.import(halfFromBits)}(${bits})`), bits };
   }
 
   /** The word that stands for a scalar in memory. */

@@ -12,7 +12,6 @@ import {
   type Variable,
 } from '../../wgsl/tree.js';
 import { type VectorType, vectorOf } from '../../wgsl/types.js';
-import type { Code } from '../hooks.js';
 import { pausesIn, type Step } from '../steps.js';
 import { allocate, clear, load, loadScalars, store } from './access.js';
 import type { Context, Value } from './context.js';
@@ -102,7 +101,7 @@ function lowerStatement(context: Context, statement: Statement, jumps: Jumps): v
     case 'if': {
       const { condition, body, otherwise } = statement;
       builder.when(
-        lowerCondition(context, condition),
+        scalarOf(context, condition).code,
         () => lowerBlock(context, body, jumps),
         otherwise && (() => lowerStatement(context, otherwise, jumps)),
       );
@@ -124,12 +123,6 @@ function lowerStatement(context: Context, statement: Statement, jumps: Jumps): v
     default:
       unreachable(statement);
   }
-}
-
-function lowerCondition(context: Context, condition: Expression): Code {
-  const { code } = scalarOf(context, condition);
-  context.builder.hook(context.hooks.branch?.({ span: condition.span, taken: code }));
-  return code;
 }
 
 function lowerAssignment(context: Context, { target, value, operator, components, span }: Assignment): void {
@@ -169,18 +162,17 @@ function lowerSwitch(context: Context, { selector, clauses }: StatementOf<'switc
 }
 
 function lowerLoop(context: Context, loop: Loop, jumps: Jumps): void {
-  const { builder, hooks } = context;
+  const { builder } = context;
   const { condition, continuing, breakIf, span } = loop;
   const { ownBytes } = builder;
   const number = context.loops.push({ span, depth: context.loopDepth++ }) - 1;
   builder.block((done) => {
     const firstInside = builder.count;
     const body = builder.collect(() => {
-      if (condition) builder.when(`!${lowerCondition(context, condition)}`, () => builder.exit(done));
+      if (condition) builder.when(`!${scalarOf(context, condition).code}`, () => builder.exit(done));
       builder.block((next) => lowerContents(context, loop.body, { ...jumps, break: done, continue: next }));
       if (continuing) lowerContents(context, continuing, jumps);
-      if (breakIf) builder.when(lowerCondition(context, breakIf), () => builder.exit(done));
-      builder.hook(hooks.loopRound?.(loop));
+      if (breakIf) builder.when(scalarOf(context, breakIf).code, () => builder.exit(done));
       builder.effect(`if((fuel=fuel-1|0)<0)fuel=refuel(${number})|0;`);
     });
     if (subgroupsMayDrift(body)) body.push({ kind: 'pause', pause: { kind: 'subgroup' } });

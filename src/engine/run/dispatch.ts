@@ -186,7 +186,6 @@ export class Dispatcher {
   private finishTurn(resident: Resident, outcome: Outcome): Resident {
     resident.outcome = outcome;
     if (outcome === 'ended') {
-      this.code.workgroupEnd?.();
       this.freeSlots.push(resident.slot);
       this.current = undefined;
     }
