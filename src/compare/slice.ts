@@ -6,6 +6,7 @@ import { laidOutLike } from './fields.js';
 
 const MOST_PIXELS_A_SIDE = 128;
 const LEAST_CELLS = 4;
+const LEAST_F32 = 2 ** -149;
 
 /** The plane of a field's first two axes that holds its worst element. */
 export interface Slice {
@@ -67,7 +68,8 @@ function sliceAt(actual: Field, expected: Field, cell: number): Slice {
       const difference = Object.is(got[x], wanted[x]) ? 0 : got[x] - wanted[x];
       if (Number.isNaN(differences[pixel]) || Math.abs(difference) < Math.abs(differences[pixel])) continue;
       values[pixel] = wanted[x];
-      differences[pixel] = difference;
+      // A difference below the range of f32 must not pass for none.
+      differences[pixel] = Math.fround(difference) || Math.sign(difference) * LEAST_F32;
     }
   }
   return {

@@ -40,3 +40,9 @@ test('a large plane is thinned without losing its one difference', () => {
 test('equal fields and lone numbers have no slice', () => {
   expect([sliced(16, {}, 3, 3), sliced(1, {}, 0, 5)]).toEqual([undefined, undefined]);
 });
+
+test('a difference too small for f32 still shows', () => {
+  const [actual, expected] = [1e-300, 0].map((first) => [fieldOf('u', Float64Array.of(first, 1, 2, 3))]);
+  const { differences } = sliceOfWidest(compareFieldSets(actual, expected), actual, expected);
+  expect(decoded(differences).map(Boolean)).toEqual([true, false, false, false]);
+});

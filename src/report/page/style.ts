@@ -53,6 +53,7 @@ thead + tbody td { border-top: 1px solid var(--rule); }
 .prose td:last-child { white-space: normal; width: 100%; }
 
 .wide { width: 100%; min-width: 140px; }
+@media (max-width: 600px) { .agreement tr { display: flex; flex-wrap: wrap; } .agreement .wide { order: 1; } }
 .runs { display: flex; flex-wrap: wrap; gap: 3px; }
 .runs i { width: 16px; height: 16px; border-radius: 3px; }
 .result-0 { background: #3d9a8b; }
