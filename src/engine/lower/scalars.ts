@@ -23,6 +23,8 @@ export interface Scalar {
   constant?: number;
   /** An integer is known to lie between 0 and this. */
   max?: number;
+  /** A float is known to be zero, or else NaN. */
+  isZero?: boolean;
   /** A float's bits, if it came from bits. Registers lose a NaN's payload, so copies move these instead. */
   bits?: Code;
   /** The bits that a float has if it is NaN. By default, those of the one NaN that arithmetic gives. */
@@ -90,9 +92,6 @@ const UNROUNDED_CODE: Templates = {
   sqrt: (a) => `sqrt(${a})`,
   inverseSqrt: (a) => `1/sqrt(${a})`,
 };
-
-/** With one of these constants, a result needs no rounding. Unit vectors bring many. */
-const EXACT_OPERANDS: Partial<Record<Primitive, number[]>> = { mul: [0, 1, -1], add: [0], sub: [0] };
 
 /** Upper bounds of results, from those of operands that are not negative. They let most bounds checks go. */
 const MAXIMA: Partial<Record<Primitive, (a: number, b: number, divisor: number) => number>> = {
@@ -164,8 +163,11 @@ export class ScalarCode implements ScalarOps<Scalar> {
     const exact = EXACT_FLOAT_CODE[primitive];
     if (exact) return this.computed(type, exact(a, b, c));
     if (primitive === 'exponent') return this.computed(I32, `${this.builder.import(UNROUNDED.exponent)}(${a})|0`);
-    if (args.some(({ constant }) => EXACT_OPERANDS[primitive]?.includes(constant as number))) {
-      return this.computed(type, this.unrounded(primitive, args));
+    // Unit vectors bring many operations that need no rounding.
+    const hasZero = args.some(({ constant, isZero }) => isZero || constant === 0);
+    const hasUnit = args.some(({ constant }) => constant === 1 || constant === -1);
+    if (primitive === 'mul' ? hasZero || hasUnit : hasZero && (primitive === 'add' || primitive === 'sub')) {
+      return { ...this.computed(type, this.unrounded(primitive, args)), isZero: primitive === 'mul' && hasZero };
     }
     return this.inexact(primitive, type, args);
   }

@@ -14,7 +14,7 @@ const SMALLEST_NORMAL = 2 ** FORMATS.f32.minExponent;
 const NUDGE_ENTRIES = 2 ** 13;
 const MAX_TALLIED = 2 ** 15;
 const UNFUSED = 1 << FREEDOMS.length;
-const SETTING = { key: 0, mirror: 1, tally: 2, lines: 3 } as const;
+const SETTING = { key: 0, tally: 1, lines: 2 } as const;
 
 /** The error of built-ins, in halves of a last place. GPUs do about this well, which is far better than WGSL demands. */
 const TRANSCENDENTAL_ERROR = 4;
@@ -85,8 +85,8 @@ export class VariedScalarCode extends ScalarCode {
       const bits = FREEDOMS.reduce((sum, freedom, bit) => sum + (freedoms.includes(freedom) ? 1 << bit : 0), 0);
       const unfused = freedoms.includes('rounding') && !freedoms.includes('fusion') ? UNFUSED : 0;
       const seed = variation?.seed ?? 0;
-      this.settings[SETTING.key] = deriveSeed(Math.floor(seed / 2), 'rounding') | 1;
-      this.settings[SETTING.mirror] = seed % 2;
+      // Negating the key turns over the top bit of every hash.
+      this.settings[SETTING.key] = (deriveSeed(Math.floor(seed / 2), 'rounding') | 1) * (seed % 2 === 0 ? 1 : -1);
       this.settings[SETTING.tally] = variation?.tally ? 1 : 0;
       for (const line of this.sites.lines.keys()) {
         this.settings[SETTING.lines + line] = variation?.lines?.has(line) === false ? 0 : bits | unfused;
@@ -99,7 +99,7 @@ export class VariedScalarCode extends ScalarCode {
     const result = super.apply(primitive, type, ...args);
     if (!isFloat(type) || result.constant !== undefined) return result;
     if (primitive in COMPARISONS) this.tally('comparison', 'true', '1', `${result.code}?1:0`);
-    if (primitive === 'add' || primitive === 'sub' || primitive === 'fma') {
+    if (['add', 'sub', 'fma'].includes(primitive) && !args.some(({ isZero }) => isZero)) {
       const { code } = result;
       this.tally('sum', `${code}-${code}===0`, `abs(${args[args.length - 1].code})`, `abs(${code})`);
     }
@@ -148,11 +148,11 @@ export class VariedScalarCode extends ScalarCode {
   private nudge(type: ScalarType, isOn: Code): Code {
     const { builder } = this;
     const words = builder.import(this.doubleWords);
-    const [key, mirror] = [SETTING.key, SETTING.mirror].map((index) => this.setting(this.settingAt(index)));
-    const mask = this.setting(`${isOn}?${NUDGE_ENTRIES - 1}:0`);
+    const key = this.setting(this.settingAt(SETTING.key));
+    const mask = this.setting(`${isOn}?${NUDGE_ENTRIES - 2}:0`);
     const table = builder.import(nudgeTable(type.scalar as 'f32' | 'f16'));
     // Subtracting 1 takes a power of two into the binade below, whose steps are the smaller ones.
-    const binade = `(${words}[1]-1>>20<<1|${mirror})&${mask}`;
+    const binade = `${words}[1]-1>>19&${mask}`;
     return `${table}[${binade}^imul(${words}[0]^${words}[1]<<12,${key})>>>31]`;
   }
 
