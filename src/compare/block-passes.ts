@@ -34,8 +34,6 @@ export interface BitFigures {
   /** Elements whose bits differ. */
   unequal: number;
   maxUlps: number;
-  /** The sum of the hashes of one side minus that of the other: zero if they hold the same values in any order. */
-  hashBalance: number;
 }
 
 /** Fills `ulps`, and flags the elements whose bits differ. Both sides are already rounded to `type`. */
@@ -47,7 +45,7 @@ export function measureBits(actual: Float64Array, expected: Float64Array, type: 
   const smallestNormalHigh = (Math.round(Math.log2(smallestNormal)) + 1023) << 20;
   let unequal = 0;
   let maxUlps = 0;
-  let hashBalance = 0;
+
   for (let offset = 0; offset < actual.length; offset++) {
     const actualLow = actualWords[2 * offset];
     const actualHigh = actualWords[2 * offset + 1];
@@ -68,15 +66,21 @@ export function measureBits(actual: Float64Array, expected: Float64Array, type: 
     ulps[offset] = distance;
     flags[offset] = differs;
     unequal = (unequal + differs) | 0;
-    hashBalance = (hashBalance + hash(actualLow, actualHigh) - hash(expectedLow, expectedHigh)) | 0;
   }
-  return { unequal, maxUlps, hashBalance };
+  return { unequal, maxUlps };
 }
 
-const hash = (low: number, high: number): number => {
-  const mixed = Math.imul(low ^ (high >> 11), 0x9e3779b1) ^ high;
-  return Math.imul(mixed, mixed >> 15);
-};
+/** The same in any order. The hashes have 20 bits so that the sum never wraps, which would cancel 2^n equal values. */
+export function sumOfHashes(values: Float64Array): number {
+  const words = viewOf('i32', bytesOf(values));
+  let sum = 0;
+  for (let offset = 0; offset < words.length; offset += 2) {
+    const high = words[offset + 1];
+    const mixed = Math.imul(words[offset] ^ (high >> 11), 0x9e3779b1) ^ high;
+    sum = (sum + (Math.imul(mixed, mixed >> 15) >> 12)) | 0;
+  }
+  return sum;
+}
 
 /** Flags and counts the elements whose gap exceeds `absolute + relative * |expected|` and that are over `maxUlps` apart. */
 export function flagBeyond(expected: Float64Array, absolute: number, relative: number, maxUlps: number): number {

@@ -3,11 +3,20 @@ import { elementAt, numbersOf } from '../numeric/elements.js';
 import { ELEMENT_BYTES, type ElementType, isFloat } from '../numeric/field.js';
 import { FLOAT_FORMATS, formatValue } from '../numeric/floats.js';
 import { Norms } from '../numeric/norms.js';
-import { BLOCK_ELEMENTS, flagBeyond, flagGaps, measureBits, measureGaps, perElement } from './block-passes.js';
+import {
+  BLOCK_ELEMENTS,
+  flagBeyond,
+  flagGaps,
+  measureBits,
+  measureGaps,
+  perElement,
+  sumOfHashes,
+} from './block-passes.js';
 import {
   type ElementDifference,
   type FieldComparison,
   GROSS_RELATIVE_ERROR,
+  isLastBitNoise,
   patternOf,
   roundOffOf,
 } from './comparison.js';
@@ -77,6 +86,7 @@ export class Comparator {
   private maxUlps = 0;
   private largestActual = 0;
   private nonFinite = false;
+  /** Zero if both sides hold the same values in any order. */
   private hashBalance = 0;
 
   constructor(
@@ -140,7 +150,7 @@ export class Comparator {
       first,
       worst,
     };
-    const sameValues = this.hashBalance === 0 && this.maxUlps > 0 && figures.differing > 1;
+    const sameValues = this.hashBalance === 0 && figures.differing > 1;
     return { ...figures, pattern: patternOf(figures, { nonFinite: this.nonFinite, sameValues }) };
   }
 
@@ -152,12 +162,9 @@ export class Comparator {
     if (type === 'i64' || type === 'u64') measureWideGaps(actual, expected);
     const largestGap = this.difference.add(gaps.subarray(0, length)).largest;
 
-    const bits = measureBits(
-      this.rounded(actual, actualScratch.rounded),
-      this.rounded(expected, expectedScratch.rounded),
-      isFloat(type) ? type : 'f64',
-    );
-    let { unequal, maxUlps } = bits;
+    const roundedActual = this.rounded(actual, actualScratch.rounded);
+    const roundedExpected = this.rounded(expected, expectedScratch.rounded);
+    let { unequal, maxUlps } = measureBits(roundedActual, roundedExpected, isFloat(type) ? type : 'f64');
     if (!isFloat(type)) {
       ulps.set(gaps);
       maxUlps = largestGap;
@@ -177,7 +184,7 @@ export class Comparator {
       this.gross += flagBeyond(expected.values, noiseFloor, isFloat(type) ? GROSS_RELATIVE_ERROR : 0, -1);
     this.maxUlps = Math.max(this.maxUlps, maxUlps);
     this.largestActual = Math.max(this.largestActual, largestActual);
-    this.hashBalance = (this.hashBalance + bits.hashBalance) | 0;
+    if (!isLastBitNoise(type, maxUlps)) this.hashBalance += sumOfHashes(roundedActual) - sumOfHashes(roundedExpected);
   }
 
   private rounded({ type, values }: Side, scratch: Float64Array): Float64Array {

@@ -73,6 +73,10 @@ export function roundOffOf(type: ElementType): number {
   return isFloat(type) ? 1 / Math.sqrt(2 ** FLOAT_FORMATS[type].fractionBits) : 0;
 }
 
+export function isLastBitNoise(type: ElementType, maxUlps: number): boolean {
+  return isFloat(type) && maxUlps <= LAST_BIT_ULPS;
+}
+
 export function patternOf(
   figures: Omit<FieldComparison, 'pattern'>,
   seen: { nonFinite: boolean; sameValues: boolean },
@@ -81,8 +85,8 @@ export function patternOf(
   if (seen.nonFinite) return 'non-finite';
   if (figures.differing === 0) return 'identical';
   if (figures.passed && Math.max(largest.actual, largest.expected) < (tolerance.absolute ?? 0)) return 'negligible';
+  if (isLastBitNoise(type, figures.maxUlps)) return 'last-bit';
   if (seen.sameValues) return 'permuted';
-  if (isFloat(type) && figures.maxUlps <= LAST_BIT_ULPS) return 'last-bit';
   if (figures.relative.linf <= roundOffOf(type)) return 'round-off';
   if (figures.gross === 0 || (isFloat(type) && figures.relative.linf <= GROSS_RELATIVE_ERROR)) return 'small';
   if (largest.expected > 0 && largest.actual > JUNK_FACTOR * largest.expected) return 'junk';

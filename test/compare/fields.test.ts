@@ -114,6 +114,15 @@ test.each([
   ['non-finite', wave.with(7, NaN)],
 ])('reads the pattern %s', (pattern, actual) => expect(compare(actual, wave).pattern).toBe(pattern));
 
+test('two constant fields are not taken for a permutation, however many zones they have', () => {
+  const constant = (value) => new Float32Array(2 ** 17).fill(value);
+  for (let ulps = 1; ulps <= 40; ulps++) {
+    expect(compare(constant(3000 + ulps * 2 ** -12), constant(3000)).pattern).toBe(
+      ulps <= 8 ? 'last-bit' : 'round-off',
+    );
+  }
+});
+
 test('integers with the same sum are not taken for a permutation', () => {
   const property = fc.property(fc.array(fc.nat(40), { minLength: 2, maxLength: 30 }), (values) => {
     const moved = Int32Array.from(values, (value, index) => value + ([1, -1][index] ?? 0));
