@@ -1,4 +1,6 @@
 // Plotfiles to time `detcheck compare` on.
+import { closeSync, fsyncSync, openSync } from 'node:fs';
+import { join } from 'node:path';
 import { writePlotfile } from 'detcheck';
 
 export interface Grid {
@@ -36,4 +38,12 @@ export function writeSample(folder: string, { boxes: [nx, ny, nz], edge, variabl
       return buffer;
     },
   });
+  // Otherwise the system writes it out while the first program is being timed.
+  const file = openSync(dataFileOf(folder), 'r+');
+  fsyncSync(file);
+  closeSync(file);
+}
+
+export function dataFileOf(folder: string): string {
+  return join(folder, 'Level_0/Cell_D_00000');
 }

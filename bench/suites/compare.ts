@@ -5,7 +5,7 @@ import { closeSync, mkdtempSync, openSync, readFileSync, readSync, rmSync } from
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type Grid, writeSample } from '../compare/plotfiles.ts';
+import { dataFileOf, type Grid, writeSample } from '../compare/plotfiles.ts';
 import { printTable, timeMs } from '../measure.ts';
 
 const GRIDS: Record<string, Grid> = {
@@ -41,7 +41,7 @@ async function measure([program, ...args]: string[]): Promise<{ seconds: number;
 }
 
 function readThrough(plotfile: string): void {
-  const file = openSync(join(plotfile, 'Level_0/Cell_D_00000'), 'r');
+  const file = openSync(dataFileOf(plotfile), 'r');
   const buffer = Buffer.alloc(2 ** 18);
   while (readSync(file, buffer) > 0);
   closeSync(file);
