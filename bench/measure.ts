@@ -1,4 +1,28 @@
 // Timing and tables for the benchmark suites.
+import { spawnSync } from 'node:child_process';
+import { tmpdir } from 'node:os';
+import { fileURLToPath } from 'node:url';
+
+export function inRepository(path: string): string {
+  return fileURLToPath(new URL(`../${path}`, import.meta.url));
+}
+
+/** Python's `resource` module is the one way to learn a child's peak memory that every GPU host has. */
+const MEASURE = `import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+print(code, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)`;
+
+/** Runs Node with `args`. The memory is that of the largest process. */
+export function timeCommand(args: readonly string[], exitCodes = [0]): { seconds: number; megabytes: number } {
+  const { stdout, stderr } = spawnSync('python3', ['-c', MEASURE, process.execPath, ...args], {
+    cwd: tmpdir(),
+    encoding: 'utf8',
+  });
+  const [code, seconds, megabytes] = stdout.split(' ').map(Number);
+  if (!exitCodes.includes(code) || !seconds) throw new Error(`node ${args.join(' ')} failed:\n${stderr}`);
+  return { seconds, megabytes };
+}
 
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];

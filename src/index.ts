@@ -1,18 +1,16 @@
 // The public API.
 
-export { check } from './api/check.js';
-export { exec } from './api/exec.js';
-export { execOutputs, type OutputOptions } from './api/exec-outputs.js';
-export { type MergeOptions, merge } from './api/merge.js';
+export * from './api/commands.js';
+export type { OutputOptions } from './api/exec-outputs.js';
+export type { MergeOptions } from './api/merge.js';
 export type { RunOptions } from './api/options.js';
-export { type RunWatchers, run } from './api/run.js';
-export { type SensitivityOptions, sensitivity } from './api/sensitivity.js';
+export type { RunWatchers } from './api/run.js';
+export type { SensitivityOptions } from './api/sensitivity.js';
 export { DetcheckError, InputError, RunError, UnsupportedError } from './base/errors.js';
 export type { Launch } from './base/launch.js';
 export type { Random } from './base/random.js';
 export type { FindingKind, Verdict } from './base/verdict.js';
 export { compareFieldSets, compareFields, type FieldComparison } from './compare/fields.js';
-export { compareFiles } from './compare/files.js';
 export type { Invariant } from './compare/invariants.js';
 export type { Tolerance, Tolerances } from './compare/tolerances.js';
 export { cpuControls } from './device/cpu/controls.js';

@@ -1,26 +1,45 @@
 // The baseline for `detcheck run`: a scenario repeated on one thread, with no tracing and nothing compared.
-import { createReducer, openDevice, type ReductionMode } from 'detcheck';
+import { createReducer, type EngineChoice, openDevice } from 'detcheck';
 import collapse from '../../scenarios/collapse/scenario.ts';
 
-const [engine, mode, repeat, size] = process.argv.slice(2);
+const [engine, repeat, size, pipelines] = process.argv.slice(2);
 const defaults = Object.entries(collapse.params ?? {}).map(([name, spec]) => [
   name,
   typeof spec === 'object' ? spec.default : spec,
 ]);
 const params = { ...Object.fromEntries(defaults), size: Number(size) };
-const { device } = await openDevice({ engine: engine as 'gpu' | 'cpu' });
+const { device } = await openDevice({ engine: engine as EngineChoice });
 
-let buffers: GPUBuffer[] = [];
+const buffers: GPUBuffer[] = [];
 const createBuffer = device.createBuffer.bind(device);
 device.createBuffer = (descriptor) => buffers[buffers.push(createBuffer(descriptor)) - 1];
 
-const started = performance.now();
+function memoized<Descriptor, Made>(
+  create: (descriptor: Descriptor) => Made,
+  keyOf: (descriptor: Descriptor) => string,
+): typeof create {
+  const made = new Map<string, Made>();
+  return (descriptor) => {
+    const object = made.get(keyOf(descriptor)) ?? create.call(device, descriptor);
+    made.set(keyOf(descriptor), object);
+    return object;
+  };
+}
+
+if (pipelines === 'reused') {
+  const modules: GPUShaderModule[] = [];
+  const numberOf = (module: GPUShaderModule): number =>
+    modules.includes(module) ? modules.indexOf(module) : modules.push(module) - 1;
+  device.createShaderModule = memoized(device.createShaderModule, ({ code }) => code);
+  device.createComputePipeline = memoized(device.createComputePipeline, ({ compute }) =>
+    JSON.stringify({ ...compute, module: numberOf(compute.module) }),
+  );
+}
+
 for (let run = 0; run < Number(repeat); run++) {
-  const reduce = createReducer(device, { mode: mode as ReductionMode });
+  const reduce = createReducer(device, { mode: 'tree' });
   await collapse.run({ device, reduce, params, random: () => 0, note() {}, checkpoint() {} });
   await device.queue.onSubmittedWorkDone();
-  for (const buffer of buffers) buffer.destroy();
-  buffers = [];
+  for (const buffer of buffers.splice(0)) buffer.destroy();
 }
-console.log(performance.now() - started);
 process.exit();

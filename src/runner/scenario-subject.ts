@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { displayPath } from '../base/paths.js';
 import { readToleranceFile } from '../compare/tolerances.js';
-import { loadFields } from '../formats/fields.js';
 import type { Field } from '../numeric/field.js';
 import type { ReductionMode } from '../reduce/index.js';
 import { Pool } from './pool.js';
@@ -76,6 +75,7 @@ async function onCpuEngine(ask: Ask, reduction: ReductionMode | null): Promise<{
 
 /** `--save` gives each of several variants a folder of its own. */
 async function stored(path: string, reduction: ReductionMode | null): Promise<{ fields: Field[] }> {
+  const { loadFields } = await import('../formats/fields.js');
   const own = join(path, reduction ?? '');
   return { fields: await loadFields(reduction && existsSync(own) ? own : path) };
 }

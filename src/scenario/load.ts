@@ -92,5 +92,6 @@ export async function loadScenario(file: string, settings: ParamValues): Promise
 function importScenario(file: string): Promise<{ default?: unknown }> {
   const dist = join(PACKAGE_ROOT, 'dist');
   const alias = { 'detcheck/reduce': join(dist, 'reduce/index.js'), detcheck: join(dist, 'index.js') };
-  return createJiti(import.meta.url, { alias, interopDefault: false }).import(file);
+  // Its interop freezes `export let`, and its cache hands out CommonJS packages without their default export.
+  return createJiti(import.meta.url, { alias, interopDefault: false, moduleCache: false }).import(file);
 }

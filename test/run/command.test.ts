@@ -60,6 +60,17 @@ describe('scenario files', () => {
     expect(JSON.parse(stdout).scenarios.map(({ name }) => name)).toEqual(['a', 'b']);
   });
 
+  test('import as modules do: a CommonJS default from two places, and a live binding', async () => {
+    const cwd = scratch({
+      'node_modules/old/index.js': 'module.exports = () => 20;',
+      'counter.ts': "import old from 'old'; export let count = 0; export const raise = () => { count += old(); };",
+      'case.ts': `import old from 'old'; import { count, raise } from './counter.ts';
+        ${scenarioText(`const before = count; raise(); note('sum', count - before + old()); ${CLEAN}`)}`,
+    });
+    const { stdout } = await detcheck(['run', 'case.ts', '--engine=cpu', '-n2', '--json=-'], { cwd });
+    expect(JSON.parse(stdout).scenarios[0].variants[0].notes).toEqual({ sum: 40 });
+  });
+
   test('get typed parameters', async () => {
     const members =
       'params: { size: { default: 4, integer: true }, fast: false, form: { default: "a", choices: ["a", "b"] } },';
