@@ -3,6 +3,7 @@
 import { bytesOf, viewOf } from '../numeric/elements.js';
 import type { FloatType } from '../numeric/field.js';
 import { FLOAT_FORMATS, ulpDistance } from '../numeric/floats.js';
+import type { BlockSums } from '../numeric/norms.js';
 
 /** Small enough for a block's arrays to stay in the processor's cache between passes. */
 export const BLOCK_ELEMENTS = 2048;
@@ -16,18 +17,22 @@ const flags = new Uint8Array(BLOCK_ELEMENTS);
 /** Exported as a group, because V8 does not treat an exported name as a constant within these loops. */
 export const perElement = { gaps, ulps, flags };
 
-/** Fills `gaps`, and says whether all are finite. */
-export function measureGaps(actual: Float64Array, expected: Float64Array): { largestActual: number; finite: boolean } {
+/** Fills `gaps`. The figures hold only if `finite`. */
+export function measureGaps(actual: Float64Array, expected: Float64Array): BlockSums & { largestActual: number } {
+  let sum = 0;
+  let squares = 0;
+  let largest = 0;
   let largestActual = 0;
-  let finite = true;
   for (let offset = 0; offset < actual.length; offset++) {
     const value = actual[offset];
     const gap = Math.abs(value - expected[offset]);
     gaps[offset] = gap;
-    if (!(gap < Infinity)) finite = false;
-    else if (Math.abs(value) > largestActual) largestActual = Math.abs(value);
+    sum += gap;
+    squares += gap * gap;
+    if (gap > largest) largest = gap;
+    if (Math.abs(value) > largestActual) largestActual = Math.abs(value);
   }
-  return { largestActual, finite };
+  return { sum, squares, largest, largestActual, finite: sum < Infinity };
 }
 
 export interface BitFigures {
@@ -52,7 +57,7 @@ export function measureBits(actual: Float64Array, expected: Float64Array, type: 
     const expectedLow = expectedWords[2 * offset];
     const expectedHigh = expectedWords[2 * offset + 1];
     const bits = (actualLow ^ expectedLow) | (actualHigh ^ expectedHigh);
-    const differs = (bits | -bits) >>> 31;
+    const differs = +(bits !== 0);
     // Between normal floats of one sign, the distance is the difference of their bits as doubles.
     const irregular =
       (actualHigh ^ expectedHigh) |

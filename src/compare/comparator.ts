@@ -157,10 +157,14 @@ export class Comparator {
   private addBlock(actual: Side, expected: Side): void {
     const { type, tolerance, differing, mismatches } = this;
     const { length } = actual.values;
-    const { finite, largestActual } = measureGaps(actual.values, expected.values);
-    if (!finite) this.setAsideNonFinite(actual, expected);
-    if (type === 'i64' || type === 'u64') measureWideGaps(actual, expected);
-    const largestGap = this.difference.add(gaps.subarray(0, length)).largest;
+    let measured = measureGaps(actual.values, expected.values);
+    if (!measured.finite) {
+      this.setAsideNonFinite(actual, expected);
+      measured = measureGaps(actual.values, expected.values);
+    }
+    const wide = type === 'i64' || type === 'u64';
+    if (wide) measureWideGaps(actual, expected);
+    const largestGap = this.difference.add(gaps.subarray(0, length), wide ? undefined : measured).largest;
 
     const roundedActual = this.rounded(actual, actualScratch.rounded);
     const roundedExpected = this.rounded(expected, expectedScratch.rounded);
@@ -183,7 +187,7 @@ export class Comparator {
     if (largestGap > noiseFloor)
       this.gross += flagBeyond(expected.values, noiseFloor, isFloat(type) ? GROSS_RELATIVE_ERROR : 0, -1);
     this.maxUlps = Math.max(this.maxUlps, maxUlps);
-    this.largestActual = Math.max(this.largestActual, largestActual);
+    this.largestActual = Math.max(this.largestActual, measured.largestActual);
     if (!isLastBitNoise(type, maxUlps)) this.hashBalance += sumOfHashes(roundedActual) - sumOfHashes(roundedExpected);
   }
 
@@ -201,7 +205,7 @@ export class Comparator {
       if (gaps[offset] < Infinity) continue;
       const [value, wanted] = [actual.values[offset], expected.values[offset]];
       const [actualNaN, expectedNaN] = [Number.isNaN(value), Number.isNaN(wanted)];
-      actual.values[offset] = expected.values[offset] = gaps[offset] = 0;
+      actual.values[offset] = expected.values[offset] = 0;
       this.nans.actual += Number(actualNaN);
       this.nans.expected += Number(expectedNaN);
       if (value === wanted || (actualNaN && expectedNaN && this.tolerance.allowNaN)) continue;

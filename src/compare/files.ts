@@ -65,7 +65,7 @@ export async function compareDatasets(
   for (const plotfile of shared('plotfile')) {
     const [a, b] = datasets.flatMap(({ plotfiles }) => plotfiles.get(plotfile) ?? []).map(openPlotfile);
     for (const name of [a, b].flatMap(variableNames)) names.add(name);
-    const findings = comparePlotfiles(a, b, options);
+    const findings = await comparePlotfiles(a, b, options);
     for (const section of findings.sections) sections.push({ plotfile, ...section });
     for (const discrepancy of findings.discrepancies) discrepancies.push({ plotfile, ...discrepancy });
   }

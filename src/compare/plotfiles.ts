@@ -1,22 +1,13 @@
-// Compares two plotfiles level by level, as `fcompare` does, holding one slab of each in memory.
-import { type Box, carve, type Overlap, offsetIn, overlapsOf, sameBox, shapeOf } from '../formats/plotfile/boxes.js';
-import { type Fab, type Level, type Patches, type Plotfile, variableNames } from '../formats/plotfile/header.js';
+// Compares two plotfiles level by level, as `fcompare` does: matches their variables and boxes, then their values.
+import { carve, type Overlap, overlapsOf, sameBox } from '../formats/plotfile/boxes.js';
+import { type Fab, type Level, type Plotfile, variableNames } from '../formats/plotfile/header.js';
 import { type FabReader, readableParts, withReaders } from '../formats/plotfile/reader.js';
 import { numbersOf } from '../numeric/elements.js';
-import { cellIndices, product } from '../numeric/field.js';
-import { Comparator, type Locate } from './comparator.js';
 import type { FieldComparison } from './comparison.js';
 import { type CompareOptions, type Discrepancy, type Findings, matchNames, withoutIgnored } from './file-comparison.js';
-import { toleranceFor } from './tolerances.js';
+import { compareValues, type Pairing } from './plotfile-values.js';
 
-/** Variables that lie on one set of boxes in A and on one in B. */
-export interface Pairing {
-  a: Patches;
-  b: Patches;
-  variables: { name: string; inA: number; inB: number }[];
-}
-
-export function comparePlotfiles(a: Plotfile, b: Plotfile, options: CompareOptions): Findings {
+export async function comparePlotfiles(a: Plotfile, b: Plotfile, options: CompareOptions): Promise<Findings> {
   const findings: Findings = { sections: [], discrepancies: [] };
   const { sections, discrepancies } = findings;
   if (a.dimensions !== b.dimensions) {
@@ -43,13 +34,15 @@ export function comparePlotfiles(a: Plotfile, b: Plotfile, options: CompareOptio
       discrepancies.push({ kind: 'spacing', level, allowed: false });
       continue;
     }
-    const fields = pairVariables(a.levels[level], levelOfB, shared).flatMap((pairing) => {
+    const { tolerances } = options;
+    const fields: FieldComparison[] = [];
+    for (const pairing of pairVariables(a.levels[level], levelOfB, shared)) {
       const { overlaps, fault } = matchBoxes(pairing, level, options);
       if (fault) discrepancies.push(fault);
-      if (fault && !fault.allowed) return [];
-      if (!options.tolerances?.default?.allowNaN) discrepancies.push(...ghostNaNs(pairing, level));
-      return compareVariables(pairing, overlaps, spacing, options);
-    });
+      if (fault && !fault.allowed) continue;
+      if (!tolerances?.default?.allowNaN) discrepancies.push(...ghostNaNs(pairing, level));
+      fields.push(...(await compareValues({ ...pairing, overlaps, spacing, tolerances })));
+    }
     if (fields.length > 0) sections.push({ level, names, fields });
   }
   return findings;
@@ -93,39 +86,6 @@ export function matchBoxes(
   return {
     overlaps,
     fault: covered ? undefined : { kind: 'coverage', level, smaller: 'B', allowed: options.allowPartial ?? false },
-  };
-}
-
-function compareVariables(
-  { a, b, variables }: Pairing,
-  overlaps: Overlap[][],
-  spacing: number[],
-  options: CompareOptions,
-): FieldComparison[] {
-  const comparators = variables.map(
-    ({ name }) => new Comparator(name, b.type, a.type, toleranceFor(options.tolerances, name)),
-  );
-  withReaders((readerOfA, readerOfB) => {
-    for (const [index, fab] of a.fabs.entries()) {
-      for (const { region, other } of overlaps[index]) {
-        const parts = [...readableParts(region, fab, b.fabs[other])];
-        for (const [variable, { name, inA, inB }] of variables.entries()) {
-          for (const part of parts) {
-            const [expected, actual] = [readerOfA.read(fab, inA, part), readerOfB.read(b.fabs[other], inB, part)];
-            comparators[variable].add(actual.bytes, expected.bytes, locator(name, fab.box, part, spacing.length));
-          }
-        }
-      }
-    }
-  });
-  return comparators.map((comparator) => comparator.result(product(spacing)));
-}
-
-function locator(name: string, box: Box, part: Box, dimensions: number): Locate {
-  return (offset) => {
-    const indices = cellIndices(shapeOf(part), offset).map((index, axis) => index + part.lo[axis]);
-    const cell = indices.slice(0, dimensions);
-    return { index: offsetIn(box, indices), label: `${name}[${cell.join(', ')}]`, cell };
   };
 }
 

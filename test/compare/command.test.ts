@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { compareFiles } from '../../src/compare/files.js';
@@ -48,6 +48,26 @@ describe('as a stand-in for fcompare', () => {
     expect((await compare(cwd, '-a', '-d', 'rho', 'a', 'b')).code).toBe(1);
     expect((await loadFields(join(cwd, 'diffs'))).map((field) => [...numbersOf(field)])).toEqual([[0, 1, 2, 3]]);
     expect(readdirSync(join(cwd, 'diffs.old.1'))).toEqual(['mine']);
+  });
+
+  test('a plotfile large enough to be shared among threads keeps its variables in order', async () => {
+    const cwd = scratch();
+    const [cells, names] = [2 ** 23, ['a', 'b', 'c', 'd', 'e']];
+    for (const side of ['A', 'B']) {
+      const level = join(writePlot(join(cwd, side), [[[[0], [0]]]], { names, version: 2, value: () => 0 }), 'Level_0');
+      writeFileSync(
+        join(level, 'Cell_H'),
+        readFileSync(join(level, 'Cell_H'), 'utf8').replace('(0) (0) (0)', `(0) (${cells - 1}) (0)`),
+      );
+      // A sparse file of zeros, but for the last cell of each variable in B.
+      const file = openSync(join(level, 'Cell_D_00000'), 'w');
+      for (const index of names.keys())
+        writeSync(file, Float64Array.of(side === 'B' ? index : 0), 0, 8, 8 * (cells * (index + 1) - 1));
+      closeSync(file);
+    }
+    const { fields } = JSON.parse((await compare(cwd, '--json', '-', 'A', 'B')).stdout).sections[0];
+    expect(fields.map(({ name, absolute }) => name + absolute.linf)).toEqual(['a0', 'b1', 'c2', 'd3', 'e4']);
+    expect(fields[4].worst.label).toBe(`e[${cells - 1}]`);
   });
 
   test('numbers print as %.10g', () => {
