@@ -28,13 +28,15 @@ export async function placeDivergence(
   parting: Parting,
 ): Promise<Placement> {
   const seeds = seedsOf(investigation, parting.run);
-  const coarse = atOutput(first, tally, parting);
+  const keepOutputs = tally.spreadRuns === 0 ? { unless: [first.digest] } : undefined;
   const traced = await hunt(
     investigation,
-    { trace: { events: true }, keepSteps: true },
+    { trace: { events: true }, keepSteps: true, keepOutputs },
     seeds,
     (a, b) => a.digest !== b.digest,
   );
+  for (const record of [traced.first, traced.differing]) if (record) tally.addSpread(record, first);
+  const coarse = atOutput(first, tally, parting);
   if (!traced.differing) return { divergence: coarse, origin: 'unknown', kernels: [] };
   const growth = growthOf(traced.first, traced.differing, first.layouts);
   const pair: [number, number] = [seeds[0], traced.seed];

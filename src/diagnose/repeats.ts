@@ -2,13 +2,13 @@
 import type { FieldComparison } from '../compare/comparison.js';
 import { compareFields } from '../compare/fields.js';
 import { type Slice, sliceOfWidest } from '../compare/slice.js';
-import { fieldsOf, type RunRecord, type Values } from '../runner/subject.js';
+import { fieldsOf, type RunRecord, type RunRequest, type Values } from '../runner/subject.js';
 import type { Digests, HostLog } from '../trace/types.js';
 import type { Investigation } from './investigation.js';
 
 /** Outputs up to this size are read back from every run that differs; larger ones from the first few. */
 const SMALL_OUTPUT_BYTES = 2 ** 22;
-const FIRST_FEW = 3;
+const FIRST_FEW = 2;
 
 /** Where a run first differs from the first run. */
 export interface Parting {
@@ -31,8 +31,7 @@ export class Tally {
   earliest?: Parting;
   /** The first run whose host code did something else although it had seen the same. */
   hostRun?: number;
-  private readonly keptDigests: string[] = [];
-  private smallOutputs = false;
+  private firstDigest?: string;
 
   /** `first` is the survey, which counts as the first run. */
   constructor(
@@ -47,13 +46,8 @@ export class Tally {
     let next = 1;
     const lane = async (): Promise<void> => {
       for (let index = next++; index < repeat; index = next++) {
-        const keeps = this.smallOutputs || index < FIRST_FEW || this.keptDigests.length < 2;
         const run = firstRun + index;
-        const record = await this.investigation.run({
-          seed: seed + run,
-          keepOutputs: keeps ? { unless: this.keptDigests.slice(0, FIRST_FEW) } : undefined,
-        });
-        this.noteKept(record);
+        const record = await this.investigation.run({ seed: seed + run, keepOutputs: this.outputsWanted() });
         progress.runsDone++;
         // The survey is the slowest run, and the others need not wait for it.
         tallied.push(this.first.then((first) => this.add(run, record, first)));
@@ -64,13 +58,15 @@ export class Tally {
     await Promise.all(tallied);
   }
 
-  private noteKept({ digest, outputValues }: RunRecord): void {
-    if (!outputValues) return;
-    if (this.keptDigests.length < FIRST_FEW && !this.keptDigests.includes(digest)) this.keptDigests.push(digest);
-    this.smallOutputs = Object.values(outputValues).reduce((sum, { length }) => sum + length, 0) <= SMALL_OUTPUT_BYTES;
+  /** Until the first run's digest is known, nothing says that a run differs, and large outputs would be read back in vain. */
+  private outputsWanted(): RunRequest['keepOutputs'] {
+    const unless = this.firstDigest === undefined ? [] : [this.firstDigest];
+    const wantsLarge = unless.length > 0 && this.spreadRuns < FIRST_FEW;
+    return { unless, mostBytes: wantsLarge ? Infinity : SMALL_OUTPUT_BYTES };
   }
 
   private add(run: number, record: RunRecord, first: RunRecord): void {
+    this.firstDigest = first.digest;
     const runs = this.runsByDigest.get(record.digest) ?? [];
     this.runsByDigest.set(record.digest, runs);
     runs.push(run);
@@ -83,6 +79,11 @@ export class Tally {
     const parting = { run, ...firstDifference(first, record) };
     const { earliest = parting } = this;
     this.earliest = (parting.step - earliest.step || parting.run - earliest.run) < 0 ? parting : earliest;
+    this.addSpread(record, first);
+  }
+
+  /** `record` differs from `first`. */
+  addSpread(record: RunRecord, first: RunRecord): void {
     if (!record.outputValues) return;
     this.spreadRuns++;
     const { outputValues: expected = {}, layouts } = first;

@@ -15,7 +15,7 @@ import { guarded } from '../scenario/user-error.js';
 import { Tracer, type Value } from '../trace/tracer.js';
 import type { Trace } from '../trace/types.js';
 import { OutputReader } from './outputs.js';
-import { type PendingValues, StepKeeper, settled } from './step-keeper.js';
+import { byteLengthOf, type PendingValues, StepKeeper, settled } from './step-keeper.js';
 import { fieldsOf, type Notes, type RunRecord, type RunRequest, runDigest } from './subject.js';
 
 const INVARIANT_BYTES = 2 ** 30;
@@ -106,7 +106,8 @@ class ScenarioRun {
     tracer.setOutputs(outputs);
     const trace = await tracer.collect();
     const digest = runDigest(trace);
-    const keepsOutputs = request.keepOutputs && !request.keepOutputs.unless.includes(digest);
+    const { unless = [digest], mostBytes = Infinity } = request.keepOutputs ?? {};
+    const keepsOutputs = !unless.includes(digest) && byteLengthOf(Object.values(outputs)) <= mostBytes;
     const values = keepsOutputs || this.invariants ? await this.readBack(outputs) : {};
     if (request.trace?.survey) this.checkNames(trace);
     return {

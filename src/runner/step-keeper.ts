@@ -27,7 +27,7 @@ export class StepKeeper {
       return;
     }
     this.kept.push({ step, values: entries.map(([name, value]) => [name, this.tracer.snapshot(value)]) });
-    for (const [, value] of entries) this.spentBytes += value instanceof Uint8Array ? value.length : value.size;
+    this.spentBytes += byteLengthOf(entries.map(([, value]) => value));
     // The gap doubles with each further sixteenth of the budget.
     this.nextStep = step + Math.ceil(2 ** Math.max(0, (16 * this.spentBytes) / this.byteBudget - 8));
   }
@@ -36,6 +36,10 @@ export class StepKeeper {
   steps(): { step: number; values: Values }[] {
     return this.kept.map(({ step, values }) => ({ step, values: settled(values) }));
   }
+}
+
+export function byteLengthOf(values: readonly Value[]): number {
+  return values.reduce((sum, value) => sum + (value instanceof Uint8Array ? value.length : value.size), 0);
 }
 
 export function settled(values: PendingValues): Values {

@@ -14,8 +14,8 @@ export interface RunRequest {
   reduction: ReductionMode;
   /** A survey also asks for `layouts` and `invariants`. */
   trace?: TraceOptions;
-  /** Asks for the outputs' bytes, unless the run's digest is one of these. */
-  keepOutputs?: { unless: string[] };
+  /** Asks for the outputs' bytes, unless the run's digest is one of these, or there are more than `mostBytes`. */
+  keepOutputs?: { unless: string[]; mostBytes?: number };
   /** Asks for the bytes of checkpointed values, at as many steps as fit a budget. */
   keepSteps?: boolean;
   /** Runs a scenario on the CPU engine, whatever its own is, and gives up after this many seconds. */

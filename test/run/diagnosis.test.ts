@@ -90,6 +90,12 @@ describe('the first divergence', () => {
     });
   });
 
+  test('comes with a spread even if the outputs are too large to read back from every run', async () => {
+    const body = `const big = kit.buffer('big', 2 ** 21); apply(${code(IN_PLACE)}, 1, { x, y: big }); return { big };`;
+    const { variant } = await runScenario(body, { args: ['-n2', '-j2'] });
+    expect(variant.spread.fields).toMatchObject([{ name: 'big', count: 2 ** 21, passed: false }]);
+  });
+
   test('is unexplained when races are not checked', async () => {
     const { scenario } = await runScenario(`apply(${code(IN_PLACE)}); return { y };`, { args: ['--races=off'] });
     expect(scenario.findings).toMatchObject([{ kind: 'unexplained', origin: 'dispatch', checked: false }]);
