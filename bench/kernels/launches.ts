@@ -1,6 +1,6 @@
 // The six kernels on which the engine and the race check are timed, as launches of any size.
 import { type Launch, readWgsl } from 'detcheck';
-import { alea } from 'seedrandom';
+import seedrandom from 'seedrandom';
 
 export interface BenchKernel {
   name: string;
@@ -11,7 +11,7 @@ export interface BenchKernel {
 }
 
 function floats(length: number, low = -1, high = 1): Float32Array {
-  const random = alea(`${length}`);
+  const random = seedrandom.alea(`${length}`);
   return new Float32Array(length).map(() => low + (high - low) * random());
 }
 

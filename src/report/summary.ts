@@ -110,7 +110,7 @@ function describeFirstDifference({
   if (!values) return `Runs first differ ${place}${buffer === file ? '' : `, in ${buffer}`}.`;
   const distance =
     ulps === undefined ? '' : `, ${ulps < 1e6 ? counted(ulps, 'ULP') : `${formatFigure(ulps)} ULPs`} apart`;
-  return `Runs first differ ${place}:  ${element} is ${values[0]} or ${values[1]}${distance}.`;
+  return `Runs first differ ${place}: ${element} is ${values[0]} or ${values[1]}${distance}.`;
 }
 
 /** The outputs that differ between runs, widest first. */
