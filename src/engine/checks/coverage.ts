@@ -89,7 +89,11 @@ export class Coverage {
     // A bare jump that never ran hides nothing, and most guards have one.
     if (!isJump(statement) || nodeCount > 1)
       this.runsByLine.set(line, (this.runsByLine.get(line) ?? new Set()).add(run));
-    for (const child of childrenOf(statement)) if (!('type' in child)) this.visit(child, this.startRun(child));
+    for (const child of childrenOf(statement)) {
+      if ('type' in child) continue;
+      const followsBody = statement.kind === 'loop' && child === statement.continuing && !holds(statement.body, isJump);
+      this.visit(child, (followsBody && this.runs.get(statement.body)) || this.startRun(child));
+    }
     if (statement.kind === 'loop' && this.holdsBarrier(statement)) {
       const [entries, rounds] = [this.wordCount++, this.wordCount++];
       this.counters.set(statement, entries).set(statement.body, rounds);
@@ -98,12 +102,13 @@ export class Coverage {
   }
 
   // A count kept in memory by every invocation would take longer than the check itself.
-  hooks(): Hooks {
+  hooks(workgroupSize: number): Hooks {
     const note = (statement: Statement): Code => {
       const run = this.runs.get(statement);
       const counter = this.counters.get(statement);
-      const ran = run ? `$hits[${run.word}] = 1; $nodes += ${run.nodeCount};` : '';
-      return counter === undefined ? ran : `${ran} if (${LANE} === 0) $hits[${counter}]++;`;
+      const ran = (times: number): Code => (run ? `$hits[${run.word}] = 1; $nodes += ${times * run.nodeCount};` : '');
+      // A loop with a barrier is in uniform control flow, so one invocation can speak for all.
+      return counter === undefined ? ran(1) : `if (${LANE} === 0) { $hits[${counter}]++; ${ran(workgroupSize)} }`;
     };
     return {
       declarations: () => `const $hits = ${HOST}.hits;`,

@@ -69,7 +69,7 @@ export class Subject {
   checked(subgroupSize: number): Kernel {
     const { shadow, bounds, coverage } = this;
     return this.variant('checked', subgroupSize, () => {
-      const parts = [shadow.hooks(), bounds.hooks(), coverage.hooks()];
+      const parts = [shadow.hooks(), bounds.hooks(), coverage.hooks(this.workgroupSize)];
       const host = { shadow, bounds, hits: coverage.hits };
       const sweepStart = (): Code => parts.map((part) => part.sweepStart?.() ?? '').join('\n');
       return { hooks: Object.assign({}, ...parts, { host, sweepStart }) };
