@@ -47,7 +47,8 @@ export interface Transfer {
   digest: string;
   /** Valid only during the call. */
   bytes: Uint8Array;
-  callSite?: CallSite;
+  /** Valid only during the call. A stack costs more than a small upload, and is seldom needed. */
+  callSite(): CallSite | undefined;
 }
 
 export interface BoundUse extends BindingUse {

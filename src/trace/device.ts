@@ -65,7 +65,7 @@ function tracedQueue(queue: GPUQueue, context: DeviceContext): GPUQueue {
     expectUsage(context, name, region, 'COPY_DST');
     stream.flush();
     write();
-    timeline.uploaded({ name, region, bytes, callSite: context.callSite() });
+    timeline.uploaded({ name, region, bytes, callSite: context.callSite });
   };
   return overriding(queue, context, {
     submit(buffers: Iterable<GPUCommandBuffer>): void {
@@ -157,12 +157,11 @@ function watchMapping(resource: TracedBuffer, context: DeviceContext): void {
         bytes: new Uint8Array(range),
       };
       if (writing) written.push(mapped);
-      else context.readBack({ name: 'getMappedRange', ...mapped, callSite: mappedAt });
+      else context.readBack({ name: 'getMappedRange', ...mapped, callSite: () => mappedAt });
       return range;
     },
     unmap(): void {
-      for (const mapped of written)
-        context.timeline.uploaded({ name: 'unmap', ...mapped, callSite: context.callSite() });
+      for (const mapped of written) context.timeline.uploaded({ name: 'unmap', ...mapped, callSite: context.callSite });
       written = [];
       unmap.call(buffer);
     },

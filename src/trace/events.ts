@@ -45,12 +45,12 @@ export class EventLog implements Observer {
 
   afterUpload({ name, region, digest, callSite }: Transfer, hash: number): void {
     const data = { value: digest };
-    this.add('upload', name, hash, [{ ...host(), reads: true, before: data }, this.replaced(region, data)], callSite);
+    this.add('upload', name, hash, [{ ...host(), reads: true, before: data }, this.replaced(region, data)], callSite());
   }
 
   readBack({ name, region, digest, callSite }: Transfer, hash: number): void {
     const data = { value: digest };
-    this.add('readback', name, hash, [this.read(region, data), { ...host(), size: 0, after: data }], callSite);
+    this.add('readback', name, hash, [this.read(region, data), { ...host(), size: 0, after: data }], callSite());
   }
 
   /** `region` is absent for a value that the host holds. */

@@ -55,7 +55,7 @@ export class UploadChecks implements Observer {
     const replaced = waiting.uploads.filter((upload) => overlap(upload.region, region));
     if (name === 'writeBuffer' && replaced.some((upload) => upload.digest !== digest)) {
       for (const read of waiting.reads)
-        if (overlap(read.region, region)) this.robbed.set(read.dispatch, [read.use, callSite]);
+        if (overlap(read.region, region)) this.robbed.set(read.dispatch, [read.use, callSite()]);
     }
     waiting.uploads = [...waiting.uploads.filter((upload) => !replaced.includes(upload)), { region, digest }].slice(
       -UPLOADS_KEPT,
