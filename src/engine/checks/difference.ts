@@ -82,12 +82,19 @@ function visitTexture(formatName: string, a: Uint8Array, b: Uint8Array, visit: V
     format.decode(b, at, texelB);
     const kind = formatName.endsWith('16float') ? 'f16' : format.kind;
     for (let channel = 0; channel < 4; channel++) {
-      if (texelA[channel] !== texelB[channel]) visit(at / format.byteLength, kind, texelA[channel], texelB[channel]);
+      if (!Object.is(texelA[channel], texelB[channel]))
+        visit(at / format.byteLength, kind, texelA[channel], texelB[channel]);
     }
   }
 }
 
-function compareVariable(variable: Variable, a: Binding, b: Binding, wordsAsFloats: boolean): VariableDifference[] {
+function compareVariable(
+  variable: Variable,
+  a: Binding,
+  b: Binding,
+  wordsAsFloats: boolean,
+  signedZeros: boolean,
+): VariableDifference[] {
   const [bytesA, bytesB] = [a, b].map(bytesOfBinding);
   if (Buffer.compare(bytesA, bytesB) === 0) return [];
   const values: VariableDifference['values'] = [[], []];
@@ -95,8 +102,7 @@ function compareVariable(variable: Variable, a: Binding, b: Binding, wordsAsFloa
   let epsilon = Number.MIN_VALUE;
   let magnitude = 0;
   const visit: Visitor = (position, kind, valueA, valueB) => {
-    // WGSL promises neither the sign of a zero nor the payload of a NaN.
-    if (valueA === valueB || Object.is(valueA, valueB)) return;
+    if (Object.is(valueA, valueB) || (valueA === valueB && !signedZeros)) return;
     const gap = Math.abs(valueA - valueB) || Infinity;
     if (gap > worst.gap) worst = { gap, position, kind, index: values[0].length };
     if (gap < Infinity) magnitude = Math.max(magnitude, Math.abs(valueA), Math.abs(valueB));
@@ -113,11 +119,23 @@ function compareVariable(variable: Variable, a: Binding, b: Binding, wordsAsFloa
   return [{ variable, values, epsilon, maxAbsolute: worst.gap, magnitude, worst: { element, values: texts } }];
 }
 
-export function compareTrials({ written, subject }: Trials, a: Trial, b: Trial): VariableDifference[] {
+/** WGSL promises neither the sign of a zero nor the payload of a NaN, so they are passed over. */
+export function compareTrials(
+  { written, subject }: Trials,
+  a: Trial,
+  b: Trial,
+  signedZeros = false,
+): VariableDifference[] {
   if (a.hung || b.hung) return [];
   return written.flatMap(({ variable }, at) =>
-    compareVariable(variable, a.result[at], b.result[at], subject.exchangesFloats),
+    compareVariable(variable, a.result[at], b.result[at], subject.exchangesFloats, signedZeros),
   );
+}
+
+/** For trials that differ only in their schedule. A zero whose sign follows the schedule changes a run's digest too. */
+export function compareSchedules(trials: Trials, a: Trial, b: Trial): VariableDifference[] {
+  const differences = compareTrials(trials, a, b);
+  return differences.length > 0 ? differences : compareTrials(trials, a, b, true);
 }
 
 /** Whether floats differ by no more than two orders of adding `terms` numbers can, with partial sums up to `peak`. */

@@ -2,7 +2,7 @@
 import type { OrderDependentFinding, OrderEffect } from '../../base/launch-findings.js';
 import type { Variable } from '../../wgsl/tree.js';
 import { type AccessSite, isExchange, isWeakExchange } from './census.js';
-import { compareTrials, isPermutation, isRoundOff, summarize, type VariableDifference } from './difference.js';
+import { compareSchedules, isPermutation, isRoundOff, summarize, type VariableDifference } from './difference.js';
 import { isBetweenAtomics } from './races.js';
 import type { Conflict, Updates } from './replay.js';
 import type { CheckedTrial, Found, Trial, Trials } from './trials.js';
@@ -57,9 +57,11 @@ function blame(contest: Contest, all: readonly Contest[], differences: VariableD
   return observed ? [...own, ...elsewhere] : own;
 }
 
-function effectOf({ terms, peak }: Contest, differences: VariableDifference[]): OrderEffect {
+function effectOf({ variable, sites, terms, peak }: Contest, differences: VariableDifference[]): OrderEffect {
   const beyond = differences.filter((difference) => !isRoundOff(difference, terms, peak));
   if (beyond.length === 0) return 'round-off';
+  const overwrites = sites.some(({ atomic }) => atomic?.name === 'atomicStore');
+  if (overwrites && beyond.some((each) => each.variable === variable && !isPermutation(each))) return 'lost-update';
   // Offsets into a permuted list differ without being permuted themselves.
   return beyond.some(isPermutation) ? 'permutation' : 'lost-update';
 }
@@ -96,26 +98,36 @@ function findingFor(
 export function findOrderDependence(trials: Trials, baseline: CheckedTrial, rivals: CheckedTrial[]): OrderFindings {
   let contests = rivals.length > 0 ? contestsOf(trials, [baseline]) : [];
   if (contests.length === 0) contests = contestsOf(trials, rivals);
-  const worst = new Map<Contest, Found<OrderDependentFinding>>();
+  const worst = new Map<Contest, { found: Found<OrderDependentFinding>; rank: number }>();
+  const moved: VariableDifference[] = [];
   for (const rival of rivals) {
-    const differences = compareTrials(trials, baseline, rival);
+    const differences = compareSchedules(trials, baseline, rival);
+    moved.push(...differences);
     const blamed = contests.map((contest) => blame(contest, contests, differences));
     for (const [index, contest] of contests.entries()) {
       const share = blamed.some((own) => own.length > 0) ? blamed[index] : differences;
       if (share.length === 0) continue;
       const found = findingFor(trials, contest, [baseline, rival], share);
-      const known = worst.get(contest)?.finding.effect;
-      if (!known || EFFECTS.indexOf(found.finding.effect) > EFFECTS.indexOf(known)) worst.set(contest, found);
+      // Of two rivals with one effect, the one that changes more variables is likelier to reach an output.
+      const rank = EFFECTS.indexOf(found.finding.effect) + share.length / (trials.written.length + 1);
+      if (rank > (worst.get(contest)?.rank ?? -1)) worst.set(contest, { found, rank });
     }
   }
   const guilty = [...worst.keys()];
-  const onlyRoundOff = [...worst.values()].every(({ finding }) => finding.effect === 'round-off');
+  const isRounding = (difference: VariableDifference): boolean =>
+    guilty.some(({ terms, peak }) => isRoundOff(difference, terms, peak));
+  // Order cannot account for new values in a variable that it only permutes, nor for any in one that it leaves alone.
+  const isExplained = (difference: VariableDifference): boolean =>
+    isRounding(difference) ||
+    moved.some(
+      (known) =>
+        known.variable === difference.variable &&
+        !isRounding(known) &&
+        (!isPermutation(known) || isPermutation(difference)),
+    );
   return {
-    found: [...worst.values()],
+    found: [...worst.values()].map(({ found }) => found),
     conflicts: guilty.flatMap(({ conflicts }) => conflicts),
-    beyond: (differences) =>
-      differences.filter(
-        (difference) => onlyRoundOff && !guilty.some(({ terms, peak }) => isRoundOff(difference, terms, peak)),
-      ),
+    beyond: (differences) => differences.filter((difference) => !isExplained(difference)),
   };
 }

@@ -1,11 +1,13 @@
 // Gathers one launch's findings while it is run under one plan after another.
 import { findingKey, type LaunchFinding } from '../../base/launch-findings.js';
-import { compareTrials } from './difference.js';
+import { isWeakExchange } from './census.js';
+import { compareSchedules } from './difference.js';
 import { findHangs } from './hangs.js';
 import { findOrderDependence, type OrderFindings } from './order.js';
 import { findOutOfBounds } from './out-of-bounds.js';
 import { holdStill, meetings, mingling, NAMED_SCHEDULES, nthPlan } from './plans.js';
 import { type FoundRace, findRaces, isBetweenAtomics } from './races.js';
+import type { Conflict } from './replay.js';
 import { narrowerPlan } from './sample.js';
 import type { CheckedTrial, Found, Plan, Trials } from './trials.js';
 
@@ -80,6 +82,11 @@ export class Search {
   }
 }
 
+/** Whether it is between two steps of an update, and no compare-exchange guards the second. */
+function canLoseUpdate({ parties: [a, b] }: Conflict): boolean {
+  return a.site !== b.site && !isWeakExchange(a.site) && !isWeakExchange(b.site);
+}
+
 /** Tries other orders of the atomics that conflicted in the baseline, and returns the trials whose results differ. */
 function varyOrder(search: Search, baseline: CheckedTrial): CheckedTrial[] {
   const { trials } = search;
@@ -91,15 +98,14 @@ function varyOrder(search: Search, baseline: CheckedTrial): CheckedTrial[] {
     let trial = search.check(plan);
     // A race changes results too, so it must come out as it did in the baseline.
     if (search.has('race')) trial = search.check(holdStill(plan, racing()));
-    if (compareTrials(trials, baseline, trial).length > 0) rivals.push(trial);
+    if (compareSchedules(trials, baseline, trial).length > 0) rivals.push(trial);
   };
   const settled = (): boolean => rivals.length > 0 || search.has('hang');
-  for (let index = 1; index < NAMED_SCHEDULES; index++) {
-    attempt(nth(index));
-    if (index + 1 >= LEAST_SCHEDULES && settled()) return rivals;
-  }
+  for (let index = 1; index < NAMED_SCHEDULES && (index < LEAST_SCHEDULES || !settled()); index++) attempt(nth(index));
+  if (search.has('hang')) return rivals;
   const conflicts = trials.explain(baseline).conflicts.filter(isBetweenAtomics);
-  for (const plan of meetings(baseline.plan, conflicts)) attempt(plan);
+  // A difference that is known may prove harmless, and must not hide an update that only a meeting loses.
+  for (const plan of meetings(baseline.plan, settled() ? conflicts.filter(canLoseUpdate) : conflicts)) attempt(plan);
   const hasWorkLeft = (): boolean => trials.work < EXTRA_SCHEDULES_WORK;
   for (let index = NAMED_SCHEDULES; index < MOST_SCHEDULES && hasWorkLeft() && !settled(); index++) {
     attempt(index % 3 === 0 ? nth(index) : mingling(nth(index), conflicts));

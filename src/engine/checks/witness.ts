@@ -1,5 +1,5 @@
 // Looks for two schedules under which a race changes the launch's result.
-import { compareTrials, summarize, type VariableDifference } from './difference.js';
+import { compareSchedules, summarize, type VariableDifference } from './difference.js';
 import { holdStill, meetings, nthPlan } from './plans.js';
 import type { FoundRace } from './races.js';
 import type { Conflict } from './replay.js';
@@ -12,7 +12,7 @@ const SCHEDULES = [5, 1, 2, 4, 3];
 export interface Noise {
   /** Conflicts between atomics whose order has an effect. */
   conflicts: readonly Conflict[];
-  /** The part of a difference that their round-off cannot explain. */
+  /** The part of a difference that they cannot explain. */
   beyond(differences: VariableDifference[]): VariableDifference[];
 }
 
@@ -31,7 +31,7 @@ export function findWitness(trials: Trials, race: FoundRace, noise: Noise): void
   finding.witness = null;
   for (const plan of [...still, ...free]) {
     const rival = trials.run(kernel, plan);
-    const all = compareTrials(trials, trial, rival);
+    const all = compareSchedules(trials, trial, rival);
     const differences = still.includes(plan) ? all : noise.beyond(all);
     if (differences.length === 0) continue;
     finding.witness = { seeds: [trial.plan.schedule.seed, plan.schedule.seed], difference: summarize(differences) };
