@@ -18,6 +18,7 @@ type Message<Result> = { progress: Progress } | { result: Result } | { error: Er
 export const PROGRESS_INTERVAL_MS = 100;
 const DISTINCT_LINES = 1000;
 const TAIL_LINES = 12;
+const OUT_OF_MEMORY = /\bOOM\b|out of memory|bad_alloc/;
 
 /** `entry` is a module that calls `serve`. When this settles, the process is gone. */
 export function supervise<Job, Result>(
@@ -67,7 +68,7 @@ export function supervise<Job, Result>(
           reject(
             last && 'error' in last
               ? errorFrom(last.error)
-              : crash(killedBy ?? `exit code ${code}`, onOutput ? [] : tail),
+              : crash(killedBy ?? `exit code ${code}`, tail, onOutput !== undefined),
           );
       }
     });
@@ -75,10 +76,12 @@ export function supervise<Job, Result>(
   });
 }
 
-function crash(how: string, tail: readonly string[]): RunError {
-  const cause =
-    how === 'SIGKILL' ? 'It was killed, perhaps for using too much memory.' : 'A driver or a worker crashed.';
-  return new RunError([`The process that holds the device ended early (${how}). ${cause}`, ...tail].join('\n'));
+function crash(how: string, tail: readonly string[], tailWasShown: boolean): RunError {
+  let cause = 'A driver or a worker crashed.';
+  if (how === 'SIGKILL') cause = 'It was killed, perhaps for using too much memory. Try fewer --workers.';
+  if (tail.some((line) => OUT_OF_MEMORY.test(line))) cause = 'It ran out of memory. Try fewer --workers.';
+  const lines = [`The process that holds the device ended early (${how}). ${cause}`, ...(tailWasShown ? [] : tail)];
+  return new RunError(lines.join('\n'));
 }
 
 /** The child's side. `progress` is sent as it changes. */

@@ -29,7 +29,13 @@ export interface ErrorData {
 /** Only detcheck's own bugs keep their stack. */
 export function errorData(error: unknown): ErrorData {
   if (error instanceof DetcheckError) return { name: error.name, message: error.message };
+  if (isFromEnvironment(error)) return { name: 'RunError', message: `The system refused: ${error.message}.` };
   return { name: 'Error', message: `internal error: ${error instanceof Error ? error.stack : error}` };
+}
+
+/** A system call that failed, or memory that ran out. */
+function isFromEnvironment(error: unknown): error is Error {
+  return error instanceof Error && ('syscall' in error || /allocation failed/i.test(error.message));
 }
 
 export function errorFrom({ name, message }: ErrorData): DetcheckError {

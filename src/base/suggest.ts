@@ -1,8 +1,19 @@
 // Naming the nearest right word when the user misspells one.
-import { closest } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 
-/** A sentence such as `Unknown parameter "stpes". Did you mean "steps"?` */
+const MOST_LISTED = 12;
+
+/** A sentence such as `Unknown parameter "stpes". Did you mean "steps"?`, or one that lists the choices if none is near. */
 export function unknownName(what: string, name: string, known: readonly string[]): string {
-  const hint = known.length > 0 ? `Did you mean "${closest(name, known)}"?` : 'There are none.';
-  return `Unknown ${what} "${name}". ${hint}`;
+  return `Unknown ${what} "${name}". ${hintFor(name, known)}`;
+}
+
+export function hintFor(given: string, known: readonly string[]): string {
+  if (known.length === 0) return 'There are none.';
+  const name = given.toLowerCase();
+  const lowered = known.map((each) => each.toLowerCase());
+  const nearest = closest(name, lowered);
+  const isNear = distance(name, nearest) <= Math.max(2, name.length / 3);
+  if (isNear || known.length > MOST_LISTED) return `Did you mean "${known[lowered.indexOf(nearest)]}"?`;
+  return `The choices are: ${known.join(', ')}.`;
 }

@@ -1,6 +1,7 @@
 // The `detcheck` command. Each command's file loads its heavy imports only when it runs, so help stays quick.
 import { Command, CommanderError } from 'commander';
-import { DetcheckError } from '../base/errors.js';
+import { errorData } from '../base/errors.js';
+import { VERSION } from '../base/version.js';
 import { register as check } from './check.js';
 import { register as compare } from './compare.js';
 import { register as doctor } from './doctor.js';
@@ -12,6 +13,7 @@ import { register as sensitivity } from './sensitivity.js';
 
 const program = new Command('detcheck')
   .description('Reruns GPU compute work, compares every bit, and says why runs differ.')
+  .version(VERSION)
   .exitOverride()
   .enablePositionalOptions();
 
@@ -25,7 +27,16 @@ init(program);
 doctor(program);
 
 // Output that was lost, to a closed pipe or a full disk, must not end in a pass.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => process.exit(2));
+process.stderr.on('error', () => process.exit(2));
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') complain(error);
+  process.exit(2);
+});
+// Node's own exit code for this is 1, which would read as a fault in the user's program.
+process.on('uncaughtException', (error) => {
+  complain(error);
+  process.exit(2);
+});
 
 try {
   await program.parseAsync();
@@ -33,7 +44,11 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    console.error(error instanceof DetcheckError ? `detcheck: ${error.message}` : error);
+    complain(error);
     process.exitCode = 2;
   }
+}
+
+function complain(error: unknown): void {
+  console.error(`detcheck: ${errorData(error).message}`);
 }

@@ -2,15 +2,15 @@
 import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import picocolors from 'picocolors';
-import writeFileAtomic from 'write-file-atomic';
 import { InputError } from '../base/errors.js';
+import { replaceFile } from '../formats/atomic-file.js';
 import { accessing } from '../formats/file-errors.js';
 import type { TextOptions } from '../report/terminal.js';
 
 /** `-` is standard output. */
 export function writeOutput(path: string, text: string): void {
   if (path === '-') process.stdout.write(text);
-  else accessing('write', path, () => (isSpecial(path) ? writeFileSync : writeFileAtomic.sync)(path, text));
+  else accessing('write', path, () => (isSpecial(path) ? writeFileSync : replaceFile)(path, text));
 }
 
 /** An atomic write would put a plain file in the place of a pipe or `/dev/null`. */

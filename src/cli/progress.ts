@@ -1,6 +1,7 @@
 // Progress on standard error: a bar on a terminal, and elsewhere a plain line now and then.
 import { SingleBar } from 'cli-progress';
 import type { RunWatchers } from '../api/run.js';
+import { RunError } from '../base/errors.js';
 
 const PLAIN_INTERVAL_MS = 10_000;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -19,7 +20,11 @@ export async function watched<Result>(work: (watchers: RunWatchers) => Promise<R
     notTTYSchedule: PLAIN_INTERVAL_MS,
   });
   const controller = new AbortController();
-  const interrupt = (signal: NodeJS.Signals): void => controller.abort(signal);
+  let received: NodeJS.Signals | undefined;
+  const interrupt = (signal: NodeJS.Signals): void => {
+    received = signal;
+    controller.abort(new RunError(`Interrupted by ${signal}.`));
+  };
   for (const signal of SIGNALS) process.on(signal, interrupt);
   // A log needs no lines from a job that is over in a moment.
   const showAfter = performance.now() + (process.stderr.isTTY ? 0 : PLAIN_INTERVAL_MS / 2);
@@ -46,7 +51,7 @@ export async function watched<Result>(work: (watchers: RunWatchers) => Promise<R
     bar.stop();
     for (const signal of SIGNALS) process.off(signal, interrupt);
     // Dying of the signal itself tells a calling shell to stop too. A library's listener would catch it instead.
-    const { aborted, reason } = controller.signal;
-    if (aborted) process.removeAllListeners(reason).kill(process.pid, reason);
+    // A container's first process cannot die that way, and goes on to report the interruption.
+    if (received) process.removeAllListeners(received).kill(process.pid, received);
   }
 }

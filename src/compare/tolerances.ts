@@ -1,9 +1,9 @@
 // How far a field may lie from its reference, and the file that records it.
-import writeFileAtomic from 'write-file-atomic';
+
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
-import { accessing } from '../formats/file-errors.js';
+import { replaceFile } from '../formats/atomic-file.js';
 import { readJsonFile } from '../formats/text-file.js';
 
 export type Norm = 'l1' | 'l2' | 'linf';
@@ -82,5 +82,5 @@ export function readToleranceFile(path: string): Tolerances {
 
 export function writeToleranceFile(path: string, tolerances: Tolerances, note?: string): void {
   const text = `${JSON.stringify({ schema: 1, note, ...tolerances }, null, 2)}\n`;
-  accessing('write', path, () => writeFileAtomic.sync(path, text));
+  replaceFile(path, text);
 }

@@ -1,10 +1,10 @@
 // Saving fields as NumPy files or a plotfile, and loading them back.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import { fieldOf, numbersOf, splitComponents } from '../numeric/elements.js';
 import { elementCount, type Field, product } from '../numeric/field.js';
+import { replaceFile } from './atomic-file.js';
 import { MAX_LOADED_BYTES } from './binary-file.js';
 import { fileNameOf, openDataset, stemOf } from './dataset.js';
 import { accessing } from './file-errors.js';
@@ -23,7 +23,7 @@ export function saveFields(folder: string, fields: readonly Field[], format: Sav
   accessing('write', folder, () => mkdirSync(folder, { recursive: true }));
   for (const field of fields.filter((each) => !onGrid.includes(each))) {
     const path = join(folder, fileNameOf(field.name));
-    accessing('write', path, () => writeFileAtomic.sync(path, encodeNpy(field), { fsync: false }));
+    replaceFile(path, encodeNpy(field), { fsync: false });
   }
   if (onGrid.length > 0) saveAsPlotfile(folder, onGrid);
 }

@@ -1,13 +1,19 @@
 // Reading the files that users type, and checking what they hold against a schema.
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import type { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import { accessing } from './file-errors.js';
 
+const LARGEST_TEXT_MIB = 256;
+
 /** The text of a UTF-8 file, without a byte-order mark and with `\n` line ends. */
 export function readText(path: string): string {
+  const stats = accessing('read', path, () => statSync(path));
+  if (stats.isDirectory()) throw new InputError(`Cannot read ${path}: it is a folder.`);
+  if (stats.size > LARGEST_TEXT_MIB * 2 ** 20)
+    throw new InputError(`${path} is larger than ${LARGEST_TEXT_MIB} MiB, the limit for a text file.`);
   const text = new TextDecoder().decode(accessing('read', path, () => readFileSync(path)));
   if (text.includes('\0')) throw new InputError(`${path} is not UTF-8 text. Save it as UTF-8.`);
   return text.replaceAll('\r\n', '\n');
@@ -36,7 +42,7 @@ export function readJsonFile<Schema extends z.ZodType>(path: string, schema: Sch
 
 /** Checks a value that the user wrote. `what` names it in the error: a path, or words such as `the tolerances`. */
 export function parseWith<Schema extends z.ZodType>(schema: Schema, value: unknown, what: string): z.output<Schema> {
-  const result = schema.safeParse(value, { error: wordUnknownKeys });
+  const result = schema.safeParse(value, { error: wordIssue });
   if (result.success) return result.data;
   const issues = closestIssues(result.error.issues);
   // A misspelt key also leaves the right one missing, which need not be said.
@@ -45,10 +51,25 @@ export function parseWith<Schema extends z.ZodType>(schema: Schema, value: unkno
   throw new InputError(`${what}${key && `, at ${key.replace(/^\./, '')}`}: ${message}`);
 }
 
-function wordUnknownKeys(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code !== 'unrecognized_keys') return undefined;
-  const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
-  return known.length > 0 ? unknownName('key', issue.keys[0], known) : undefined;
+/** A message that the schema gives comes before these. */
+function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  const { input } = issue;
+  if (input === undefined) return 'It is missing.';
+  if (issue.code === 'unrecognized_keys') {
+    const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
+    return known.length > 0 ? unknownName('key', issue.keys[0], known) : undefined;
+  }
+  if (issue.code === 'invalid_value' && typeof input === 'string')
+    return unknownName('value', input, issue.values.map(String));
+  if (issue.code === 'invalid_union' && issue.discriminator && Array.isArray(issue.options)) {
+    const given = (input as Record<string, unknown>)[issue.discriminator];
+    return given === undefined ? 'It is missing.' : unknownName('value', String(given), issue.options.map(String));
+  }
+  if (issue.code === 'too_small' && typeof input === 'number')
+    return `It must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}, not ${input}.`;
+  if (issue.code === 'too_big' && typeof input === 'number')
+    return `It must be ${issue.inclusive ? 'at most' : 'below'} ${issue.maximum}, not ${input}.`;
+  return undefined;
 }
 
 function isUnknownKey({ code }: z.core.$ZodIssue): boolean {

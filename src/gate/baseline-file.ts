@@ -1,9 +1,9 @@
 // The baseline file: its format, which is a promise, and updating it so that concurrent writers lose nothing.
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { InputError, messageOf } from '../base/errors.js';
+import { replaceFile } from '../formats/atomic-file.js';
 import { accessing } from '../formats/file-errors.js';
 import { readJsonFile } from '../formats/text-file.js';
 import { REDUCTION_MODES } from '../reduce/types.js';
@@ -88,7 +88,7 @@ export async function updateBaseline(
   try {
     const before = readBaseline(path);
     const after = [...new Map([...before, ...fresh].map((entry) => [keyOf(entry), entry])).values()];
-    accessing('write', path, () => writeFileAtomic.sync(path, formatBaseline(after)));
+    replaceFile(path, formatBaseline(after));
     return { before, after };
   } finally {
     await release();

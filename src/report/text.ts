@@ -56,7 +56,7 @@ class Page extends Terminal {
     const findings = report.findings.filter(({ control }) => !control);
     const hidden = findings.length - FINDINGS_SHOWN;
     return [
-      this.prose(`${bold(plain(report.name))} ${dim(plain(describeSetting(report)))}`),
+      this.prose(`${bold(plain(report.name))} ${dim(plain(describeSetting(report)))}`.trimEnd()),
       ran ? table(variantRows(report)) : '',
       ...report.variants.map((variant) => this.divergence(report, variant)),
       ...report.variants.map((variant) => this.references(variant)),

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { InputError } from '../base/errors.js';
-import { unknownName } from '../base/suggest.js';
+import { hintFor } from '../base/suggest.js';
 import { PACKAGE_ROOT } from '../base/version.js';
 
 const EXTENSIONS = '{ts,mts,js,mjs}';
@@ -40,6 +40,12 @@ function bundled(name: string): string {
   const known = readdirSync(BUNDLED);
   const short = name.replace(/^(\.\/)?scenarios\//, '').replace(/\/$/, '');
   if (known.includes(short)) return join(BUNDLED, short);
-  const hint = /^[\w-]+$/.test(short) ? ` ${unknownName('bundled scenario', short, known)}` : '';
-  throw new InputError(`There is no scenario at ${name}.${hint}`);
+  // What lies beside the path that was given is as likely to be meant as a bundled scenario.
+  const folder = dirname(name);
+  const beside = globSync([`*.${EXTENSIONS}`, `*/scenario.${EXTENSIONS}`, `*/*/scenario.${EXTENSIONS}`], {
+    cwd: folder,
+    ignore: ['node_modules'],
+  });
+  const choices = [...beside.map((file) => join(folder, file.split('/')[0])), ...known];
+  throw new InputError(`There is no scenario at ${name}. ${hintFor(name, [...new Set(choices)])}`);
 }

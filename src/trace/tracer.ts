@@ -1,6 +1,8 @@
 // One run on one device: hands the program a traced device, digests its outputs, and gathers the trace.
+
 import { InputError, RunError } from '../base/errors.js';
 import type { BufferResource } from '../base/launch.js';
+import { displayPath } from '../base/paths.js';
 import type { CallSite } from '../base/source.js';
 import { digestBytes } from '../numeric/digest.js';
 import type { ElementType } from '../numeric/field.js';
@@ -233,5 +235,7 @@ export class Tracer {
 }
 
 function gpuFailure(message: string, at?: CallSite): RunError {
-  return new RunError(`WebGPU error${at ? ` at ${at.file}:${at.line}` : ''}: ${message.trim()}`);
+  // Dawn quotes the shader's line, and a generated shader may be all one line.
+  const clipped = message.trim().replace(/^(.{400}).+$/gm, '$1…');
+  return new RunError(`WebGPU error${at ? ` at ${displayPath(at.file)}:${at.line}` : ''}: ${clipped}`);
 }

@@ -19,6 +19,8 @@ test.each([
   ['{ "fields": { "T": { "relativ": 1 } } }', 'at fields.T: Unknown key "relativ". Did you mean "relative"?'],
   ['{ "default": { "absolute": -1 } }', 'at default.absolute'],
   ['{ "default": { "norm": "l1", "ulps": 1 } }', 'cannot go with "norm"'],
+  ['{ "default": { "norm": "L2" } }', 'Unknown value "L2". Did you mean "l2"?'],
+  ['{ "variables": {} }', 'The choices are: default, fields,'],
   ['{ "schema": 2 }', '"schema": 1'],
   ['['.repeat(100000), 'nested too deeply'],
   [Buffer.from('\ufeff{}', 'utf16le'), 'Save it as UTF-8'],

@@ -32,6 +32,8 @@ beforeAll(() => {
   sh('git', ['add', '.'], source);
   sh('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-qm', 'Copy'], source);
   symlinkSync(join(root, 'node_modules'), join(source, 'node_modules'));
+  mkdirSync(join(source, 'dist'));
+  writeFileSync(join(source, 'dist/stale.js'), '');
   const output = sh('npm', ['pack', '--json', '--foreground-scripts=false', '--pack-destination', folder], source);
   [packed] = Object.values(JSON.parse(output));
 }, INSTALL_TIMEOUT_MS);
@@ -44,6 +46,7 @@ test('the package holds a licence, a changelog, and nothing that it does not nee
   expect([...tops].sort().join(' ')).toBe(
     'CHANGELOG.md LICENSE bin dist kernels package.json scenarios schema templates',
   );
+  expect(paths).not.toContain('dist/stale.js');
   expect(paths.filter((path) => path.startsWith('dist/') && !/\.(js|d\.ts)$/.test(path))).toEqual([]);
 });
 

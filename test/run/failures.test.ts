@@ -1,8 +1,9 @@
 // Whatever goes wrong, the command must end in exit code 2 and one clear message: never a pass, a hang or a stack trace.
-import { existsSync, readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { detcheck, scratch, start } from '../support/cli.js';
+import { bin, detcheck, scratch, start } from '../support/cli.js';
 import { testDawn } from '../support/dawn.js';
 import { kernel, runScenario, scenarioText } from '../support/scenario.js';
 
@@ -31,6 +32,7 @@ test.each([
   ['crashes the process', `${LATER} process.kill(process.pid, 'SIGSEGV'); ${CLEAN}`, /ended early \(SIGSEGV\)/],
   ['is killed', `process.kill(process.pid, 'SIGKILL');`, /ended early \(SIGKILL\)/],
   ['has a shader error', `apply(DOUBLE.replace('2.0', 'two')); return { y };`, /unresolved value 'two'/],
+  ['has too long a shader', `apply(DOUBLE + ' '.repeat(2 ** 23)); return { y };`, /more than 8388608 characters/],
   ['has a validation error', `apply(DOUBLE, 1, { x, y: x }); return { y };`, /WebGPU error/],
   [
     'catches a validation error',
@@ -81,7 +83,9 @@ test.each([
   [['-n1'], '', /at least 2/],
   [['-nx'], '', /whole number/],
   [['--engine=cuda'], '', /Allowed choices/],
-  [['--reduction=exakt'], '', /"naive"\|"tree"\|"exact"|exakt/],
+  [['--reduction=exakt'], '', /"exakt". Did you mean "exact"/],
+  [['-j0'], '', /workers: It must be at least 1, not 0/],
+  [[], 'invariants: [{ kind: "rnage" }],', /"rnage". Did you mean "range"/],
   [['--set=stpes=3'], 'params: { steps: 1 },', /"stpes". Did you mean "steps"/],
   [['--set=steps=many'], 'params: { steps: 1 },', /must be a number/],
   [['--set=unused=1'], '', /Unknown parameter "unused"/],
@@ -94,6 +98,29 @@ test.each([
 
 test('a scenario that does not exist', async () => {
   expectRefusal(await detcheck(['run', 'colapse']), /Did you mean "collapse"/);
+});
+
+test('a scenario that exhausts the heap', async () => {
+  const cwd = scratch({ 'case.mjs': scenarioText('for (const all = []; ; ) all.push(Array(1000).fill(0.5));') });
+  const env = { NODE_OPTIONS: '--max-old-space-size=64' };
+  expectRefusal(await detcheck(['run', 'case.mjs', '--engine=cpu', '-j1'], { cwd, env }), /out of memory/);
+});
+
+// A limit on the size of files cuts a write short, as a disk does that fills up half way.
+test.skipIf(process.platform === 'win32')('a write that is cut short leaves the baseline as it was', () => {
+  const before = '{ "detcheckBaseline": 1, "entries": [] }';
+  const steps = 'for (let step = 0; step < 100; step++) { apply(DOUBLE); checkpoint({ y }); } return { y };';
+  const cwd = scratch({ 'case.mjs': scenarioText(steps), 'baseline.json': before });
+  const args = 'run case.mjs --engine=cpu -n2 -j1 --baseline=baseline.json --update-baseline';
+  const { status, signal, stderr } = spawnSync(
+    'sh',
+    ['-c', `ulimit -c 0; ulimit -f 2; exec "$0" "$1" ${args}`, process.execPath, bin],
+    { cwd },
+  );
+  expect(`${signal} ${stderr}`).toMatch(/SIGXFSZ|Cannot write baseline.json: file too large/);
+  expect(status).not.toBe(0);
+  expect(readFileSync(join(cwd, 'baseline.json'), 'utf8')).toBe(before);
+  expect(readdirSync(cwd).sort()).toEqual(['baseline.json', 'case.mjs']);
 });
 
 test('a closed pipe is no pass', async () => {
@@ -116,7 +143,7 @@ test.each(['SIGINT', 'SIGTERM', 'SIGKILL'])('%s leaves no process behind', async
   await expect.poll(() => existsSync(join(cwd, 'pid')), { timeout: 60_000 }).toBe(true);
   const pid = Number(readFileSync(join(cwd, 'pid'), 'utf8'));
   child.kill(signal);
-  expect((await done).signal).toBe(signal);
+  expect(await done).toMatchObject({ signal, stderr: '' });
   await expect.poll(() => isRunning(pid), { timeout: 10_000 }).toBe(false);
 });
 

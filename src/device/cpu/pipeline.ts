@@ -1,6 +1,7 @@
 // Shader modules and compute pipelines.
 import { inspect } from 'node:util';
 import { parseShader, specialize } from '../../wgsl/shader.js';
+import { checkLength } from '../../wgsl/syntax/source.js';
 import type { Program } from '../../wgsl/tree.js';
 import { roundUp, scalarSlots } from '../../wgsl/types.js';
 import type { DeviceContext } from './context.js';
@@ -21,6 +22,8 @@ export class CpuShaderModule extends CpuObject implements Members<GPUShaderModul
   constructor(context: DeviceContext, descriptor: GPUShaderModuleDescriptor) {
     super(context, descriptor);
     const { code } = descriptor;
+    // Dawn would take a minute over a shader that the engine is bound to refuse.
+    checkLength({ file: this.label || 'shader', code });
     const [twin, refusal] = context.validator.attempt((dawn) => dawn.createShaderModule({ label: this.label, code }));
     this.twin = twin;
     this.code = code;

@@ -1,7 +1,6 @@
 // Splits WGSL into tokens, telling template brackets from comparisons as the specification's discovery algorithm does.
 import type { Span } from '../../base/source.js';
-import { MAX_CODE_LENGTH } from '../limits.js';
-import { invalid, type Source, unsupported } from './source.js';
+import { checkLength, invalid, type Source } from './source.js';
 
 export interface Token extends Span {
   /** `name`, `literal`, `template<`, `template>`, `end`, or the text of a keyword or symbol. */
@@ -86,9 +85,7 @@ class TemplateFinder {
 /** The last token has kind `end`. */
 export function tokenize(source: Source): Token[] {
   const { code } = source;
-  if (code.length > MAX_CODE_LENGTH) {
-    throw unsupported(source, { start: 0, end: 0 }, `a shader of more than ${MAX_CODE_LENGTH} characters`);
-  }
+  checkLength(source);
   const tokens: Token[] = [];
   const templates = new TemplateFinder();
   let token: Token | undefined;
