@@ -20,7 +20,7 @@ import {
   describeViolation,
   formatFigure,
 } from './comparison.js';
-import { describeEnvelope } from './envelope.js';
+import { describeEnvelope, isUnbounded } from './envelope.js';
 import { filesWords } from './file-findings.js';
 import { describeUpgrades } from './gate.js';
 import { describeLaunchFinding, type FindingWords } from './launch-findings.js';
@@ -72,11 +72,15 @@ function launchWords(finding: CheckedFinding): FindingWords {
       : '';
   return {
     ...words,
-    details: [...words.details, `Seen at ${describeDispatch(finding.at)}${others}.`, ...reachWords(finding.reach)],
+    details: [
+      ...words.details,
+      `Seen at ${describeDispatch(finding.at)}${others}.`,
+      ...reachWords(finding.reach, isUnbounded(finding)),
+    ],
   };
 }
 
-function reachWords(reach: Reach | undefined): string[] {
+function reachWords(reach: Reach | undefined, unbounded = false): string[] {
   if (!reach) return [];
   if (reach.outcome === 'intermediate') return ['In a rerun with each of the two results, no output changed.'];
   if (reach.outcome === 'undecided')
@@ -85,7 +89,7 @@ function reachWords(reach: Reach | undefined): string[] {
   const { name, relative } = reach.field;
   return [
     `In a rerun with each of the two results, ${name} moved by ${formatFigure(relative.linf)} (relative L∞): ${describePattern(reach.field)}.`,
-    ...(reach.envelope ? [describeEnvelope('That', reach.envelope)] : []),
+    ...(reach.envelope ? [describeEnvelope('That', reach.envelope, unbounded)] : []),
   ];
 }
 

@@ -12,7 +12,7 @@ import type {
 } from '../diagnose/report.js';
 import type { Notes } from '../runner/subject.js';
 import { formatFigure } from './comparison.js';
-import { describeEnvelope } from './envelope.js';
+import { describeEnvelope, isUnbounded } from './envelope.js';
 import { describeFileCoverage } from './file-findings.js';
 import { counted, describeDispatch, lineRanges, listed } from './wording.js';
 
@@ -90,7 +90,7 @@ export function describeDivergence(
   if (causes.length > 0) sentences.push(`The cause is ${listed(causes.map(name))}.`);
   if (causes.length > 0 && bystanders.length > 0)
     sentences.push(`It does not start from ${listed(bystanders.map(name))}.`);
-  if (envelope) sentences.push(describeEnvelope('The spread', envelope));
+  if (envelope) sentences.push(describeEnvelope('The spread', envelope, causes.some(isUnbounded)));
   return sentences;
 }
 

@@ -1,7 +1,8 @@
 // Learning what a buffer holds from the shaders that bind it, for outputs that declare no type.
 import type { ElementType } from '../numeric/field.js';
-import { rootFinder, soleScalar } from '../wgsl/reflect.js';
-import { type Program, type Variable, walk } from '../wgsl/tree.js';
+import { floatAtomics } from '../wgsl/float-atomics.js';
+import { soleScalar } from '../wgsl/reflect.js';
+import type { Program, Variable } from '../wgsl/tree.js';
 import type { Copy, Observer, PlayedDispatch } from './commands.js';
 import { overlap, type Region, type Resource } from './resources.js';
 
@@ -51,25 +52,4 @@ function typeOf(program: Program, variable: Variable): SeenType | undefined {
   if (floatAtomics(program).has(variable)) return { type: 'f32', guessed: true };
   const scalar = soleScalar(variable.type);
   return scalar && scalar !== 'bool' ? { type: scalar } : undefined;
-}
-
-const floatAtomicsByProgram = new WeakMap<Program, Set<Variable>>();
-
-/** WGSL has no atomic float, so programs keep the bits of one in an integer that they compare and exchange. */
-export function floatAtomics(program: Program): Set<Variable> {
-  const known = floatAtomicsByProgram.get(program);
-  if (known) return known;
-  const variables = new Set<Variable>();
-  const rootsOf = rootFinder(program);
-  for (const { body } of program.functions) {
-    const exchanged: Variable[] = [];
-    let castsToFloat = false;
-    walk(body, (node) => {
-      if (node.kind === 'atomic' && node.name === 'atomicCompareExchangeWeak') exchanged.push(...rootsOf(node.args[0]));
-      if (node.kind === 'operation' && node.name === 'bitcast' && soleScalar(node.type) === 'f32') castsToFloat = true;
-    });
-    if (castsToFloat) for (const variable of exchanged) variables.add(variable);
-  }
-  floatAtomicsByProgram.set(program, variables);
-  return variables;
 }

@@ -6,6 +6,7 @@ import type { Difference } from '../../base/launch-findings.js';
 import { cellIndices } from '../../numeric/field.js';
 import { formatValue } from '../../numeric/floats.js';
 import { texelFormat } from '../../numeric/texel.js';
+import { floatAtomics } from '../../wgsl/float-atomics.js';
 import { describeOffset, soleScalar } from '../../wgsl/reflect.js';
 import type { Variable } from '../../wgsl/tree.js';
 import { SCALARS, type ScalarKind } from '../../wgsl/types.js';
@@ -127,8 +128,9 @@ export function compareTrials(
   signedZeros = false,
 ): VariableDifference[] {
   if (a.hung || b.hung) return [];
+  const floats = floatAtomics(subject.program);
   return written.flatMap(({ variable }, at) =>
-    compareVariable(variable, a.result[at], b.result[at], subject.exchangesFloats, signedZeros),
+    compareVariable(variable, a.result[at], b.result[at], subject.exchangesFloats || floats.has(variable), signedZeros),
   );
 }
 
