@@ -11,11 +11,13 @@ import { tallySuppressions } from './suppress.js';
 
 type ShardReport = Report & { shard: ShardInfo; path: string };
 
+const list = z.array(z.unknown());
+
 const headSchema = z.looseObject({
   schema: z.literal(1, 'This is not a report that `detcheck --json` wrote.'),
   detcheck: z.literal(VERSION, `Another release than ${VERSION} wrote it. Merge it with that one.`),
   shard: z.looseObject({ index: z.int(), count: z.int(), plan: z.looseObject({}) }, 'It was not run with --shard.'),
-  scenarios: z.array(z.looseObject({})),
+  scenarios: z.array(z.looseObject({ variants: list, findings: list, problems: list, coverage: z.looseObject({}) })),
 });
 
 export function mergeShards(paths: readonly string[]): Report {

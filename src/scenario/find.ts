@@ -22,6 +22,8 @@ export function defaultName(file: string): string {
 
 function filesOf(name: string): string[] {
   const path = existsSync(name) ? resolve(name) : bundled(name);
+  if (/\.(wgsl|json)$/.test(path))
+    throw new InputError(`${name} is no scenario. Give a shader or a launch file to \`detcheck check\`.`);
   if (!statSync(path).isDirectory()) return [path];
   const find = (...patterns: string[]): string[] =>
     globSync(patterns, { cwd: path, absolute: true, ignore: ['**/node_modules', '**/*.d.ts'] })

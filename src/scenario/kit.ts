@@ -1,6 +1,7 @@
 // Shorthand for the WebGPU calls that every compute program repeats. All that it returns is plain WebGPU.
 import { readFileSync } from 'node:fs';
 import { InputError } from '../base/errors.js';
+import { unknownName } from '../base/suggest.js';
 
 /** Work that can be added to a pass: a kit's dispatch, or a prepared reduction. */
 export interface Recordable {
@@ -35,7 +36,9 @@ export function readWgsl(
     const literal = typeof value === 'number' && !Number.isSafeInteger(value) ? value.toExponential() : value;
     return `const ${name} = ${literal};`;
   });
-  return [...files.map((file) => readFileSync(new URL(file, base), 'utf8')), ...declarations].join('\n');
+  // The decoder drops a byte-order mark, which WebGPU refuses.
+  const texts = files.map((file) => new TextDecoder().decode(readFileSync(new URL(file, base))));
+  return [...texts, ...declarations].join('\n');
 }
 
 function bindingNumbers(code: string): Map<string, number> {
@@ -59,9 +62,7 @@ function createDispatcher(device: GPUDevice, shaderLabel: string, code: string):
 
     const entries = Object.entries(bindings).map(([name, buffer]) => {
       const binding = numbers.get(name);
-      if (binding === undefined) {
-        throw new InputError(`${label} has no buffer named ${name}. It declares: ${[...numbers.keys()].join(', ')}.`);
-      }
+      if (binding === undefined) throw new InputError(`${label}: ${unknownName('buffer', name, [...numbers.keys()])}`);
       return { binding, resource: { buffer } };
     });
     const group = device.createBindGroup({ label, layout: pipeline.getBindGroupLayout(0), entries });

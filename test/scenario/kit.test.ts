@@ -29,12 +29,12 @@ test('binds buffers by name, and runs work in order', async () => {
 test('names a buffer that the shader lacks', async () => {
   const kit = await cpuKit();
   expect(() => kit.shader('test', SCALE)('scale', 1, { value: kit.buffer('values', 4) })).toThrow(
-    'test.scale has no buffer named value. It declares: values, größe.',
+    'test.scale: Unknown buffer "value". Did you mean "values"?',
   );
 });
 
-test('declares constants after the files, so that their line numbers hold', () => {
-  const base = pathToFileURL(join(scratch({ 'a.wgsl': '// a', 'b.wgsl': '// b' }), 'scenario.ts'));
+test('declares constants after the files, so that their line numbers hold, and drops byte-order marks', () => {
+  const base = pathToFileURL(join(scratch({ 'a.wgsl': '// a', 'b.wgsl': '\ufeff// b' }), 'scenario.ts'));
   expect(readWgsl(base, ['a.wgsl', 'b.wgsl'], { N: 16, BIG: 1e20, ON: true })).toBe(
     '// a\n// b\nconst N = 16;\nconst BIG = 1e+20;\nconst ON = true;',
   );
