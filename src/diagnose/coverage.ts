@@ -1,5 +1,6 @@
 // What was race-checked over all variants, and what was not.
 import type { LaunchCoverage } from '../base/launch-findings.js';
+import { forbidsNaN, type OutputLayout, type RunRecord } from '../runner/subject.js';
 import type { RaceMode } from './investigation.js';
 import type { Locator } from './locate.js';
 import type { Coverage, LineSet } from './report.js';
@@ -12,6 +13,11 @@ export function coverageOf(variants: readonly VariantDiagnosis[], mode: RaceMode
     variants.reduce((total, each) => total + count(each), 0);
   const union = <Item>(items: (variant: VariantDiagnosis) => Iterable<Item>): Set<Item> =>
     new Set(variants.flatMap((each) => [...items(each)]));
+  const outputsWhere = (test: (name: string, layout: OutputLayout, survey: RunRecord) => boolean): string[] => [
+    ...union(({ survey }) =>
+      Object.entries(survey.layouts ?? {}).flatMap(([name, layout]) => (test(name, layout, survey) ? name : [])),
+    ),
+  ];
   const dispatches = sum(({ survey }) => survey.dispatches);
   const checked = sum(({ races, survey }) => Math.min(races.ledger.dispatches.size, survey.dispatches));
   const partial = sum(({ races }) => [...races.ledger.dispatches.values()].filter((whole) => !whole).length);
@@ -46,11 +52,11 @@ export function coverageOf(variants: readonly VariantDiagnosis[], mode: RaceMode
     unexecutedLines: linesOnly('unexecutedLines', 'executedLines'),
     unrepeatedBarrierLoops: linesOnly('unrepeatedBarrierLoops', 'repeatedBarrierLoops'),
     renderPasses: sum(({ survey }) => survey.renderPasses),
-    untypedOutputs: [
-      ...union(({ survey }) =>
-        Object.keys(survey.outputs).filter((name) => survey.layouts?.[name]?.untyped && !survey.layouts[name].allowNaN),
-      ),
-    ],
+    untypedOutputs: outputsWhere((_, { untyped, allowNaN }) => untyped === true && !allowNaN),
+    overwrittenCheckpoints: outputsWhere(
+      (name, layout, { outputs, checkpointedFloats: read }) =>
+        read !== undefined && forbidsNaN(layout) && !Object.hasOwn(outputs, name) && !Object.hasOwn(read, name),
+    ),
   };
 }
 

@@ -169,6 +169,9 @@ class Diagnosis {
 /** Two runs that did nothing always agree. */
 function checkedForWork(record: RunRecord): RunRecord {
   if (record.dispatches === 0) throw new InputError('No dispatch was submitted, so there is nothing to check.');
+  const classes = record.survey?.classes ?? [];
+  if (classes.length > 0 && classes.every(({ empty }) => empty))
+    throw new InputError('Every dispatch had zero workgroups, so no shader ran and there is nothing to check.');
   if ([record.outputs, ...record.steps].some((digests) => Object.keys(digests).length > 0)) return record;
   throw new InputError('There are no outputs to compare. Return them from `run`, as in `return { density, mass }`.');
 }

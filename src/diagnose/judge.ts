@@ -37,7 +37,7 @@ export async function judge(
         fields: all.filter(({ passed }) => !passed),
       })),
     ...(record.invariants?.violations ?? []).map((violation) => ({ ...wrong, cause: 'invariant' as const, violation })),
-    ...fields
+    ...[...fields, ...fieldsOf(record.checkpointedFloats ?? {}, record.layouts)]
       .filter((field) => !allowsNaN(field) && !record.layouts?.[field.name]?.untyped)
       .flatMap(nansIn)
       .map((nans) => ({ ...wrong, cause: 'nan' as const, ...nans })),

@@ -207,6 +207,8 @@ export interface Coverage {
   renderPasses: number;
   /** Their bits were compared, but nothing says whether they hold floats, so NaN was not looked for. */
   untypedOutputs: string[];
+  /** Nor was it in these, which only checkpoints hold, and which had changed or gone by the end of the run. */
+  overwrittenCheckpoints?: string[];
   /** Set when a program was judged by the files that it wrote. */
   files?: FileCoverage;
 }

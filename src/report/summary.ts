@@ -24,6 +24,7 @@ export interface Rows {
 const CONFIDENCE = 0.95;
 const DIGEST_DIGITS = 16;
 const FILES_LISTED = 3;
+const NAMES_LISTED = 8;
 
 export function describeSetting({
   params,
@@ -142,7 +143,13 @@ export function describeNotes(notes: Notes): string {
 /** What was checked and what was not, a sentence each. */
 export function describeCoverage({ coverage, variants }: ScenarioReport): string[] {
   if (coverage.files) return describeFileCoverage(coverage.files);
-  const { unexecutedLines, unrepeatedBarrierLoops, renderPasses, untypedOutputs } = coverage;
+  const {
+    unexecutedLines,
+    unrepeatedBarrierLoops,
+    renderPasses,
+    untypedOutputs,
+    overwrittenCheckpoints = [],
+  } = coverage;
   const thinned = variants.find(({ invariantSteps }) => invariantSteps)?.invariantSteps;
   return [
     describeRaceCoverage(coverage),
@@ -150,9 +157,16 @@ export function describeCoverage({ coverage, variants }: ScenarioReport): string
     unrepeatedBarrierLoops.length > 0 &&
       `Barrier loops that never went round twice: ${describeLines(unrepeatedBarrierLoops)}.`,
     renderPasses > 0 && `${counted(renderPasses, 'render pass was', 'render passes were')} run, but not checked.`,
-    untypedOutputs.length > 0 && `Not searched for NaN, for want of a type: ${listed(untypedOutputs)}.`,
+    untypedOutputs.length > 0 && `Not searched for NaN, for want of a type: ${firstFew(untypedOutputs)}.`,
+    overwrittenCheckpoints.length > 0 &&
+      `Not searched for NaN, since they were overwritten or freed after their last checkpoint: ${firstFew(overwrittenCheckpoints)}.`,
     thinned && `Invariants were judged at ${thinned.checked} of ${thinned.total} steps, to bound memory.`,
   ].filter((sentence) => typeof sentence === 'string');
+}
+
+function firstFew(names: readonly string[]): string {
+  const more = names.length > NAMES_LISTED ? [`${names.length - NAMES_LISTED} more`] : [];
+  return listed([...names.slice(0, NAMES_LISTED), ...more]);
 }
 
 function describeRaceCoverage({ races, dispatches, checked, partial, kernels, classes }: Coverage): string {

@@ -6,6 +6,7 @@ import { InvariantChecker } from '../compare/invariants.js';
 import { cpuControls } from '../device/cpu/controls.js';
 import type { OpenedDevice } from '../device/open.js';
 import { HangError } from '../engine/types.js';
+import { digestBytes } from '../numeric/digest.js';
 import { fieldOf } from '../numeric/elements.js';
 import type { Field } from '../numeric/field.js';
 import { createReducer } from '../reduce/index.js';
@@ -16,7 +17,15 @@ import { Tracer, type Value } from '../trace/tracer.js';
 import type { Trace } from '../trace/types.js';
 import { OutputReader } from './outputs.js';
 import { byteLengthOf, type PendingValues, StepKeeper, settled } from './step-keeper.js';
-import { fieldsOf, type Notes, type RunRecord, type RunRequest, runDigest } from './subject.js';
+import {
+  fieldsOf,
+  forbidsNaN,
+  type Notes,
+  type RunRecord,
+  type RunRequest,
+  runDigest,
+  type Values,
+} from './subject.js';
 
 const INVARIANT_BYTES = 2 ** 30;
 const GROWTH_BYTES = 2 ** 26;
@@ -83,6 +92,7 @@ class ScenarioRun {
   private readonly reader: OutputReader;
   private readonly invariants?: { checker: InvariantChecker; steps: StepKeeper };
   private readonly growth?: StepKeeper;
+  private readonly lastCheckpointed = new Map<string, { step: number; value: Value }>();
   private readonly paramsRead = new Set<string | symbol>();
 
   constructor(
@@ -118,6 +128,7 @@ class ScenarioRun {
       layouts: request.trace?.survey ? this.reader.layouts : undefined,
       invariants: this.judgeInvariants(trace, values),
       outputValues: keepsOutputs ? values : undefined,
+      checkpointedFloats: request.trace?.survey ? await this.checkpointedFloats(trace) : undefined,
       stepValues: this.growth?.steps(),
     };
   }
@@ -139,6 +150,7 @@ class ScenarioRun {
         const values = this.reader.read(given, "`checkpoint`'s argument");
         const { step } = tracer.timeline.position;
         tracer.checkpoint(values);
+        for (const [name, value] of Object.entries(values)) this.lastCheckpointed.set(name, { step, value });
         this.growth?.offer(step, values);
         this.invariants?.steps.offer(step, values);
       },
@@ -149,6 +161,17 @@ class ScenarioRun {
     const pending: PendingValues = Object.entries(outputs).map(([name, value]) => [name, this.tracer.snapshot(value)]);
     await this.tracer.probe.settle();
     return settled(pending);
+  }
+
+  /** Copying at every checkpoint would be dear, so they are read at the end, and kept if their digests still fit. */
+  private async checkpointedFloats({ steps, outputs }: Trace): Promise<Values> {
+    const wanted = [...this.lastCheckpointed].filter(
+      ([name, { value }]) =>
+        !Object.hasOwn(outputs, name) && forbidsNaN(this.reader.layouts[name]) && this.tracer.canSnapshot(value),
+    );
+    const values = await this.readBack(Object.fromEntries(wanted.map(([name, { value }]) => [name, value])));
+    for (const [name, { step }] of wanted) if (digestBytes(values[name]) !== steps[step - 1][name]) delete values[name];
+    return values;
   }
 
   private checkNames({ outputs }: Trace): void {

@@ -2,7 +2,7 @@
 import type { Violation } from '../compare/invariants.js';
 import type { Tolerances } from '../compare/tolerances.js';
 import type { AdapterDescription } from '../device/open.js';
-import { ELEMENT_BYTES, type Field, type FieldLayout, product } from '../numeric/field.js';
+import { ELEMENT_BYTES, type Field, type FieldLayout, isFloat, product } from '../numeric/field.js';
 import type { ReductionMode } from '../reduce/index.js';
 import type { ParamValues } from '../scenario/params.js';
 import { digestText } from '../trace/hash.js';
@@ -33,6 +33,10 @@ export interface OutputLayout extends FieldLayout {
   allowNaN?: boolean;
 }
 
+export function forbidsNaN({ type, untyped, allowNaN }: OutputLayout): boolean {
+  return isFloat(type) && !untyped && !allowNaN;
+}
+
 export interface RunRecord extends Trace {
   /** Of every step and output: see `runDigest`. */
   digest: string;
@@ -42,6 +46,8 @@ export interface RunRecord extends Trace {
   layouts?: Record<string, OutputLayout>;
   invariants?: { violations: Violation[]; stepsChecked: number };
   outputValues?: Values;
+  /** From a survey: the floats that only checkpoints hold, as last checkpointed. One that has changed since is left out. */
+  checkpointedFloats?: Values;
   stepValues?: { step: number; values: Values }[];
 }
 

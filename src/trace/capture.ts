@@ -116,7 +116,7 @@ function bindingOf([{ variable, label }, contents]: Snapshot): Binding & { label
   return { group: variable.group, binding: variable.binding, label, resource: contents.value };
 }
 
-function indirectSize({ bytes }: BufferResource): Size3 {
+export function indirectSize({ bytes }: BufferResource): Size3 {
   const [x = 0, y = 0, z = 0] = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
   return [x, y, z];
 }

@@ -70,7 +70,7 @@ export class Tracer {
     this.timeline = new Timeline(resources, stream, this.probe, stress);
     const { observers, position } = this.timeline;
     if (options.survey)
-      this.survey = { classes: new LaunchClasses(), uploads: new UploadChecks(), types: new ElementTypes() };
+      this.survey = { classes: new LaunchClasses(this.probe), uploads: new UploadChecks(), types: new ElementTypes() };
     if (options.events) this.events = new EventLog(this.probe, resources, position);
     // A substitution comes first, so that the others see its result.
     if (options.substitute) observers.push(new Substitute(options.substitute, this.probe));
@@ -120,6 +120,11 @@ export class Tracer {
     return this.context.resources.has(object);
   }
 
+  /** False for a buffer that has been destroyed or is mapped. */
+  canSnapshot(value: Value): boolean {
+    return value instanceof Uint8Array || (this.context.alive?.has(value) === true && value.mapState === 'unmapped');
+  }
+
   /** A copy of the value as it stands now. */
   snapshot(value: Value): Pending<Uint8Array> {
     if (value instanceof Uint8Array) return { value: value.slice() };
@@ -156,15 +161,15 @@ export class Tracer {
       kernels: Object.fromEntries(newKernels.map(({ id, name }) => [id, name])),
       finalStep: position.step,
       host: { sent: host.sent.slice(taken.sent), received: host.received.slice(taken.received) },
-      survey: this.surveyed(newKernels),
     };
+    const survey = this.surveyed(newKernels);
     const steps = this.steps.splice(0);
     const parts = observers.map((observer) => observer.take?.());
     const settled = (digests: PendingDigests): Digests =>
       Object.fromEntries(digests.map(([name, { value }]) => [name, value]));
     return () =>
       Object.assign(
-        { ...known, steps: steps.map(settled), outputs: settled(outputs) },
+        { ...known, survey: survey?.(), steps: steps.map(settled), outputs: settled(outputs) },
         ...parts.map((part) => part?.()),
       );
   }
@@ -203,15 +208,16 @@ export class Tracer {
     this.listener.readBack(readback, this.survey?.types.lastIn(readback.region)?.type);
   }
 
-  private surveyed(kernels: readonly Kernel[]): Survey | undefined {
+  private surveyed(kernels: readonly Kernel[]): (() => Survey) | undefined {
     const { survey } = this;
     if (!survey) return undefined;
-    return {
+    const classes = survey.classes.takeClasses();
+    const known = {
       kernels: kernels.map(({ source }) => source),
-      classes: survey.classes.takeClasses(),
       findings: survey.uploads.findings.splice(0),
       shaderFiles: shaderFilesRead(),
     };
+    return () => ({ ...known, classes: classes() });
   }
 
   private digestAll(values: Record<string, Value>): PendingDigests {

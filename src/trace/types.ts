@@ -89,6 +89,8 @@ export interface LaunchClass {
   lastDispatch: number;
   /** Of all the ranges that one launch binds. */
   byteLength: number;
+  /** True when its launches have no workgroups. */
+  empty: boolean;
 }
 
 interface BufferUseFinding<Kind extends 'never-written' | 'overwritten-upload'> extends FindingBase<Kind> {
