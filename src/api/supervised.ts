@@ -1,6 +1,7 @@
 // Running a job in a process of its own. A driver's crash takes every thread with it, and must still end in a report.
 import { fork } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { addIfNew } from '../base/collections.js';
 import { type ErrorData, errorData, errorFrom, RunError } from '../base/errors.js';
 import { DRIVER_CHATTER } from '../device/dawn.js';
 import type { Progress } from '../diagnose/investigation.js';
@@ -40,7 +41,7 @@ export function supervise<Job, Result>(
     createInterface({ input }).on('line', (line) => {
       if (DRIVER_CHATTER.test(line)) return;
       tail = [...tail, line].slice(-TAIL_LINES);
-      if (seen.size < DISTINCT_LINES && seen.size < seen.add(line).size) onOutput?.(line);
+      if (seen.size < DISTINCT_LINES && addIfNew(seen, line)) onOutput?.(line);
     });
   }
   return new Promise((resolve, reject) => {

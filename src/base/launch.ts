@@ -39,3 +39,21 @@ export interface Launch {
   bindings: Binding[];
   immediates?: Uint8Array;
 }
+
+/** The item with this group and binding number. */
+export function bindingAt<Item extends Pick<Binding, 'group' | 'binding'>>(
+  items: readonly Item[],
+  { group, binding }: Partial<Pick<Binding, 'group' | 'binding'>>,
+): Item | undefined {
+  return items.find((item) => item.group === group && item.binding === binding);
+}
+
+/** The same binding with bytes of its own. */
+export function copyOfBinding(binding: Binding): Binding {
+  const { resource } = binding;
+  // Not `slice`, which does not copy a Node buffer.
+  if (resource.kind === 'buffer')
+    return { ...binding, resource: { ...resource, bytes: new Uint8Array(resource.bytes) } };
+  const levels = resource.levels.map((level) => ({ ...level, bytes: new Uint8Array(level.bytes) }));
+  return { ...binding, resource: { ...resource, levels } };
+}

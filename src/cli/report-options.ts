@@ -3,6 +3,7 @@ import { readFileSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Command } from 'commander';
+import { addIfNew } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { accessing } from '../formats/file-errors.js';
 import type { ReportFormat } from '../report/formats.js';
@@ -42,7 +43,7 @@ async function clearReports(command: Command): Promise<void> {
   const taken = new Set(inputs.map((path) => resolve(path)));
   const reports = requestedReports(flags);
   for (const { format, path } of reports) {
-    if (taken.size === taken.add(resolve(path)).size || /\.(m?[jt]s|wgsl)$/.test(path))
+    if (!addIfNew(taken, resolve(path)) || /\.(m?[jt]s|wgsl)$/.test(path))
       throw new InputError(
         `--${format} needs a file of its own, and ${path} is source code, an input or another report.`,
       );

@@ -1,5 +1,6 @@
 // Loading Dawn, the native WebGPU implementation in the `webgpu` package, and finding its adapters.
 import { createRequire } from 'node:module';
+import { getOrCreate } from '../base/collections.js';
 import { messageOf, UnsupportedError } from '../base/errors.js';
 
 type DawnModule = typeof import('webgpu');
@@ -46,11 +47,8 @@ export function dawnInstance(flags: readonly string[] = [], toggles: DawnToggles
   const settings = Object.entries({ ...DEFAULT_TOGGLES, ...toggles });
   const named = (wanted: boolean): string[] => settings.filter(([, on]) => on === wanted).map(([name]) => name);
   const all = [...flags, `enable-dawn-features=${named(true)}`, `disable-dawn-features=${named(false)}`];
-  const key = JSON.stringify(all);
   const { create } = loadDawn();
-  const instance: GPU = instances.get(key) ?? (Reflect.get(create, NATIVE_CREATE) ?? create)(all);
-  instances.set(key, instance);
-  return instance;
+  return getOrCreate(instances, JSON.stringify(all), () => (Reflect.get(create, NATIVE_CREATE) ?? create)(all));
 }
 
 /** The names that Dawn's `adapter=` flag selects by. Dawn lists them only when it refuses a name. */

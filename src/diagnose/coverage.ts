@@ -1,4 +1,6 @@
 // What was race-checked over all variants, and what was not.
+
+import { getOrCreate } from '../base/collections.js';
 import type { LaunchCoverage } from '../base/launch-findings.js';
 import { forbidsNaN, type OutputLayout, type RunRecord } from '../runner/subject.js';
 import type { RaceMode } from './investigation.js';
@@ -30,7 +32,7 @@ export function coverageOf(variants: readonly VariantDiagnosis[], mode: RaceMode
         coverage[kind].map((line) => locator.inFile(source.file, line) ?? { file: source.file, line }),
       );
     const byFile = new Map<string, Set<number>>();
-    for (const { file, line } of located(wanted)) byFile.set(file, (byFile.get(file) ?? new Set()).add(line));
+    for (const { file, line } of located(wanted)) getOrCreate(byFile, file, () => new Set<number>()).add(line);
     for (const { file, line } of located(except)) byFile.get(file)?.delete(line);
     return [...byFile]
       .filter(([file, lines]) => lines.size > 0 && !locator.isOwn(file))

@@ -1,5 +1,6 @@
 // The first element in which two results of one launch differ.
 import type { Binding } from '../base/launch.js';
+import { bindingAt } from '../base/launch.js';
 import { elementAt } from '../numeric/elements.js';
 import { ELEMENT_BYTES, elementLabel } from '../numeric/field.js';
 import { formatValue, ulpDistance } from '../numeric/floats.js';
@@ -8,7 +9,7 @@ import { fieldsOf, type RunRecord } from '../runner/subject.js';
 import type { CapturedLaunch } from '../trace/types.js';
 import { floatAtomics } from '../wgsl/float-atomics.js';
 import { describeOffset } from '../wgsl/reflect.js';
-import { parseShader, specialize } from '../wgsl/shader.js';
+import { programOf } from '../wgsl/shader.js';
 import type { Divergence } from './report.js';
 
 type ElementDifference = Pick<Divergence, 'index' | 'element' | 'values' | 'ulps'>;
@@ -20,14 +21,11 @@ export function differingElement(
   label: string,
   layouts: RunRecord['layouts'],
 ): ElementDifference | undefined {
-  const { code, file, entryPoint, constants } = a.kernel;
-  const program = specialize(parseShader(code, file), entryPoint, constants);
+  const program = programOf(a.kernel);
   for (const [position, result] of (a.results ?? []).entries()) {
-    const isHere = ({ group, binding }: { group: number; binding: number }): boolean =>
-      group === result.group && binding === result.binding;
-    const variable = program.bindings.find(isHere);
+    const variable = bindingAt(program.bindings, result);
     const other = b.results?.[position];
-    if (!variable || !other || a.bindings.find(isHere)?.label !== label) continue;
+    if (!variable || !other || bindingAt(a.bindings, result)?.label !== label) continue;
     const pair = [bytesIn(result), bytesIn(other)];
     const byteOffset = firstWrittenDifference(a, b, result);
     if (byteOffset < 0) continue;
@@ -50,9 +48,9 @@ export function differingElement(
 }
 
 /** The offset of the first byte in which a binding's results differ, passing over bytes that both launches left alone. */
-export function firstWrittenDifference(a: CapturedLaunch, b: CapturedLaunch, { group, binding }: Binding): number {
+export function firstWrittenDifference(a: CapturedLaunch, b: CapturedLaunch, binding: Binding): number {
   const [beforeA, beforeB, afterA, afterB] = [a.bindings, b.bindings, a.results, b.results].map((list) => {
-    const found = list?.find((each) => each.group === group && each.binding === binding);
+    const found = bindingAt(list ?? [], binding);
     return found ? bytesIn(found) : new Uint8Array();
   });
   return afterA.findIndex((byte, at) => byte !== afterB[at] && (byte !== beforeA[at] || afterB[at] !== beforeB[at]));

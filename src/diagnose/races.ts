@@ -1,4 +1,6 @@
 // Choosing which launches of a run to race-check, capturing them, and checking them.
+
+import { groupBy } from '../base/collections.js';
 import type { CheckOutcome } from '../runner/check-worker.js';
 import type { RunRecord } from '../runner/subject.js';
 import type { CapturedLaunch, CaptureRequest, LaunchClass } from '../trace/types.js';
@@ -151,10 +153,7 @@ function wholeCost(outcome: CheckOutcome): number {
 
 /** The first and the last launch of each class. */
 function sampleOf(classes: readonly LaunchClass[]): number[] {
-  const byKernel = new Map<string, LaunchClass[]>();
-  for (const each of classes) {
-    if (!byKernel.get(each.kernel)?.push(each)) byKernel.set(each.kernel, [each]);
-  }
+  const byKernel = groupBy(classes, ({ kernel }) => kernel);
   const chosen = [...byKernel.values()].flatMap((own) => evenlySpaced(own, CLASSES_PER_KERNEL));
   const sample = new Set(chosen.map(({ firstDispatch }) => firstDispatch));
   let lateBytes = 0;

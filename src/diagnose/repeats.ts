@@ -1,4 +1,6 @@
 // Running a variant N times and tallying the results. Only a few records are kept, however many runs there are.
+
+import { getOrCreate } from '../base/collections.js';
 import type { FieldComparison } from '../compare/comparison.js';
 import { compareFields } from '../compare/fields.js';
 import { type Slice, sliceOfWidest } from '../compare/slice.js';
@@ -67,9 +69,7 @@ export class Tally {
 
   private add(run: number, record: RunRecord, first: RunRecord): void {
     this.firstDigest = first.digest;
-    const runs = this.runsByDigest.get(record.digest) ?? [];
-    this.runsByDigest.set(record.digest, runs);
-    runs.push(run);
+    getOrCreate(this.runsByDigest, record.digest, () => []).push(run);
     const seed = this.investigation.options.seed + run;
     for (const [id, name] of Object.entries(record.kernels))
       if (!this.kernels.has(id)) this.kernels.set(id, { seed, name });

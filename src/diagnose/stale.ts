@@ -1,12 +1,12 @@
 // Stale bytes. A pooled buffer holds whatever was last in it, so two runs can bind different bytes that the kernel never
 // reads. Digests cannot tell, but running the launch on both inputs, under one schedule, can.
 import { DetcheckError } from '../base/errors.js';
-import type { Binding } from '../base/launch.js';
+import { copyOfBinding } from '../base/launch.js';
 import { compileKernel } from '../engine/kernel.js';
 import { sameContents } from '../runner/launch.js';
 import type { RunRecord } from '../runner/subject.js';
 import type { CapturedLaunch, TraceEvent } from '../trace/types.js';
-import { parseShader, specialize } from '../wgsl/shader.js';
+import { programOf } from '../wgsl/shader.js';
 import { firstWrittenDifference } from './element.js';
 import type { Investigation } from './investigation.js';
 
@@ -58,11 +58,10 @@ export async function differOnlyInStaleBytes(
 
 /** The launches with the engine's results. Undefined if the engine cannot run them, or not in time. */
 function replay(launches: readonly CapturedLaunch[], deadline: number): CapturedLaunch[] | undefined {
-  const { code, file, entryPoint, constants } = launches[0].kernel;
   try {
-    const kernel = compileKernel(specialize(parseShader(code, file), entryPoint, constants));
+    const kernel = compileKernel(programOf(launches[0].kernel));
     return launches.map((launch) => {
-      const results = launch.bindings.map(copyOf);
+      const results = launch.bindings.map(copyOfBinding);
       kernel.run({ workgroups: launch.workgroups, immediates: launch.immediates, bindings: results, deadline });
       return { ...launch, results };
     });
@@ -70,12 +69,6 @@ function replay(launches: readonly CapturedLaunch[], deadline: number): Captured
     if (error instanceof DetcheckError) return undefined;
     throw error;
   }
-}
-
-function copyOf({ group, binding, resource }: Binding): Binding {
-  if (resource.kind === 'buffer') return { group, binding, resource: { ...resource, bytes: resource.bytes.slice() } };
-  const levels = resource.levels.map(({ size, bytes }) => ({ size, bytes: bytes.slice() }));
-  return { group, binding, resource: { ...resource, levels } };
 }
 
 /** The label of the first binding in which the launches wrote different bytes. */

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, closeSync, ftruncateSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { getOrCreate } from '../base/collections.js';
 import { type ErrorData, RunError } from '../base/errors.js';
 import type { AdapterDescription } from '../device/open.js';
 import type { ElementType } from '../numeric/field.js';
@@ -93,9 +94,7 @@ export class JournalWriter {
   }
 
   private storeKernel(kernel: KernelSource): StoredBytes {
-    const place = this.stored.get(kernel) ?? this.store(Buffer.from(JSON.stringify(kernel)));
-    this.stored.set(kernel, place);
-    return place;
+    return getOrCreate(this.stored, kernel, () => this.store(Buffer.from(JSON.stringify(kernel))));
   }
 
   /** The program could catch an error, and a full disk has no room for one. An emptied file tells of it. */
@@ -128,12 +127,10 @@ function readThread(path: string): Journal[] {
   };
   const revive = (key: string, value: Partial<StoredBytes> | null): unknown => {
     if (typeof value?.bytesAt !== 'number') return value;
-    const place = `${value.bytesAt} ${value.length}`;
-    if (!loaded.has(place)) {
+    return getOrCreate(loaded, `${value.bytesAt} ${value.length}`, () => {
       const bytes = load(value as StoredBytes);
-      loaded.set(place, key === 'kernel' ? JSON.parse(Buffer.from(bytes).toString()) : bytes);
-    }
-    return loaded.get(place);
+      return key === 'kernel' ? JSON.parse(Buffer.from(bytes).toString()) : bytes;
+    });
   };
 
   const journals: (Partial<Journal> & Pick<Journal, 'pieces'>)[] = [];

@@ -5,9 +5,10 @@ import { z } from 'zod';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import type { BufferResource, Size3, TextureResource } from '../base/launch.js';
 import { randomStream } from '../base/random.js';
+import { roundUp } from '../numeric/multiples.js';
 import { texelFormat } from '../numeric/texel.js';
 import type { Variable } from '../wgsl/tree.js';
-import { roundUp, type TextureType, type Type, typeName } from '../wgsl/types.js';
+import { type TextureType, type Type, typeName } from '../wgsl/types.js';
 import { accessing } from './file-errors.js';
 import { fillSchema, fillValue, runtimeArrayOf, storeTypeOf, ValueWriter } from './launch-values.js';
 

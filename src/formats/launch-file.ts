@@ -4,8 +4,9 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import type { Binding, Launch } from '../base/launch.js';
+import { bindingAt } from '../base/launch.js';
 import { unknownName } from '../base/suggest.js';
-import { bindingNames, parseShader, specialize } from '../wgsl/shader.js';
+import { bindingNames, parseShader, programOf, specialize } from '../wgsl/shader.js';
 import type { Program, Variable } from '../wgsl/tree.js';
 import { accessing } from './file-errors.js';
 import { type BindingEntry, bindingSchema, readResource, sizeSchema } from './launch-bindings.js';
@@ -76,9 +77,9 @@ export function saveLaunch(folder: string, launch: Launch): string {
   };
 
   accessing('write', folder, () => mkdirSync(folder, { recursive: true }));
-  const program = specialize(parseShader(code, launch.file), entryPoint, constants);
+  const program = programOf(launch);
   const entries = suppliedVariables(program).map(({ name, group, binding }) => {
-    const bound = launch.bindings.find((given) => given.group === group && given.binding === binding);
+    const bound = bindingAt(launch.bindings, { group, binding });
     if (bound) return [name, entryOf(bound)];
     return [name, immediates ? { file: write('immediates.bin', immediates) } : {}];
   });

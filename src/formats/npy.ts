@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import { copyStrided, splitComponents } from '../numeric/elements.js';
 import { ELEMENT_BYTES, type ElementType, elementCount, type Field, product } from '../numeric/field.js';
+import { roundUp } from '../numeric/multiples.js';
 import { withFile } from './binary-file.js';
 import { type ArrayLayout, type Column, fileReader, type ItemType, type StoredArray } from './stored-array.js';
 
@@ -142,7 +143,7 @@ export function encodeNpy(field: Field): Buffer {
   const textBytes = Buffer.byteLength(text);
   const [version, lengthBytes] = textBytes === text.length && textBytes < 2 ** 15 ? [1, 2] : [3, 4];
   const textOffset = 8 + lengthBytes;
-  const header = Buffer.alloc(Math.ceil((textOffset + textBytes + 1) / DATA_ALIGNMENT) * DATA_ALIGNMENT, ' ');
+  const header = Buffer.alloc(roundUp(textOffset + textBytes + 1, DATA_ALIGNMENT), ' ');
   header.write(`${NPY_MAGIC}${String.fromCharCode(version, 0)}`, 'latin1');
   header.writeUIntLE(header.length - textOffset, 8, lengthBytes);
   header.write(text, textOffset);

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
+import { addIfNew } from '../base/collections.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { replaceFile } from '../formats/atomic-file.js';
 import { accessing } from '../formats/file-errors.js';
@@ -52,7 +53,7 @@ export function readBaseline(path: string): BaselineEntry[] {
   if (!existsSync(path)) return [];
   const { entries } = readJsonFile(path, fileSchema);
   const keys = new Set<string>();
-  const twin = entries.find((entry) => keys.size === keys.add(keyOf(entry)).size);
+  const twin = entries.find((entry) => !addIfNew(keys, keyOf(entry)));
   if (twin) throw new InputError(`${path} has two entries for ${twin.scenario} on ${twin.adapter}. Delete one.`);
   return entries;
 }

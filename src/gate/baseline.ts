@@ -2,6 +2,7 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { addIfNew } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { compareFields } from '../compare/fields.js';
 import { sliceOfWidest } from '../compare/slice.js';
@@ -47,7 +48,7 @@ export class Baseline {
 
   async apply(scenario: ScenarioReport): Promise<ScenarioReport> {
     const own = new Map(scenario.variants.flatMap((variant) => entryOf(scenario, variant).map((e) => [variant, e])));
-    if ([...own.values()].some((entry) => this.keysSeen.size === this.keysSeen.add(keyOf(entry)).size)) {
+    if ([...own.values()].some((entry) => !addIfNew(this.keysSeen, keyOf(entry)))) {
       const problem = `Two scenarios are named ${scenario.name}, so a baseline cannot tell them apart. Rename one.`;
       return withProblems(scenario, [problem]);
     }

@@ -1,5 +1,6 @@
 // Joining the parts of one scenario that shards ran on like adapters, and comparing their digests.
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../base/collections.js';
 import { keyOf, weightOf } from '../diagnose/findings.js';
 import { firstDifference } from '../diagnose/repeats.js';
 import type { Divergence, Finding, ScenarioReport, VariantReport } from '../diagnose/report.js';
@@ -10,9 +11,7 @@ export function joinParts(parts: readonly ScenarioReport[]): ScenarioReport {
   // Every part race-checks a run of its own, so the one that checked most is a lower bound for all.
   const [fullest = parts[0]] = ran.toSorted((a, b) => b.coverage.checked - a.coverage.checked);
   const all = ran.flatMap(({ variants }) => variants);
-  const variants = [...new Set(all.map(({ reduction }) => reduction))].map((mode) =>
-    joinVariants(all.filter(({ reduction }) => reduction === mode)),
-  );
+  const variants = [...groupBy(all, ({ reduction }) => reduction).values()].map(joinVariants);
   const findings = joinFindings(parts.flatMap((part) => part.findings));
   const standing = new Set(findings.map(keyOf));
   const suppressed = joinFindings(parts.flatMap((part) => part.suppressed ?? []));
@@ -32,10 +31,11 @@ export function joinParts(parts: readonly ScenarioReport[]): ScenarioReport {
 }
 
 function joinVariants(parts: readonly VariantReport[]): VariantReport {
-  const runsByDigest = new Map<string, number[]>();
-  for (const { digest, runs } of parts.flatMap(({ results }) => results))
-    runsByDigest.set(digest, [...(runsByDigest.get(digest) ?? []), ...runs]);
-  const results = [...runsByDigest].map(([digest, runs]) => ({ digest, runs }));
+  const byDigest = groupBy(
+    parts.flatMap((part) => part.results),
+    ({ digest }) => digest,
+  );
+  const results = [...byDigest].map(([digest, alike]) => ({ digest, runs: alike.flatMap(({ runs }) => runs) }));
   // A part whose own runs differed has found out why.
   const telling = parts.find(({ distinct }) => distinct > 1) ?? parts[0];
   return {

@@ -1,6 +1,7 @@
 // Joining the reports of all shards into one, after making sure that they are all there and belong together.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { groupBy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { VERSION } from '../base/version.js';
 import { type Report, reportOf, type ScenarioReport, type ShardInfo } from '../diagnose/report.js';
@@ -65,11 +66,8 @@ function checkWhole(shards: readonly ShardReport[]): void {
 /** Only runs on like adapters must agree. A part that never ran has no adapter, and goes with the first that did. */
 function byAdapter(parts: readonly ScenarioReport[]): ScenarioReport[][] {
   const fallback = parts.find(({ adapter }) => adapter)?.adapter;
-  const groups = new Map<string, ScenarioReport[]>();
-  for (const part of parts) {
-    const adapter = part.adapter ?? fallback;
-    const key = JSON.stringify([adapter?.name, adapter?.driver, adapter?.dawn]);
-    groups.set(key, [...(groups.get(key) ?? []), part]);
-  }
+  const groups = groupBy(parts, ({ adapter = fallback }) =>
+    JSON.stringify([adapter?.name, adapter?.driver, adapter?.dawn]),
+  );
   return [...groups.values()];
 }

@@ -1,6 +1,9 @@
 // Texture formats: the size of a texel, and its conversion to and from the four values that a shader sees.
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
 
+/** WebGPU pads each row of a copy between a texture and a buffer to this. */
+export const ROW_ALIGNMENT_BYTES = 256;
+
 export type TexelKind = 'f32' | 'u32' | 'i32';
 
 /** Red, green, blue and alpha. */

@@ -1,5 +1,6 @@
 // How an exact reduction keeps the invocations of a workgroup from meeting at one bin.
-import { floorPowerOfTwo, roundUp } from './multiples.js';
+
+import { floorPowerOfTwo, roundUp } from '../numeric/multiples.js';
 
 /** The workgroup memory that every device has, less a margin for the kernels' other variables. */
 const BIN_BYTES = 16384 - 1024;

@@ -1,5 +1,6 @@
 // Creating, binding and reading buffers without the WebGPU globals, which a host need not define.
-import { roundDown } from './multiples.js';
+
+import { roundDown } from '../numeric/multiples.js';
 
 export const USAGE = { mapRead: 1, copySource: 4, copyDestination: 8, uniform: 64, storage: 128 } as const;
 const MAP_MODE_READ = 1;

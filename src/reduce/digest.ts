@@ -1,10 +1,11 @@
 // Digests of buffer ranges, computed on the device and read back together.
+
+import { getOrCreate } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { DIGEST_BLOCK_BYTES, finishDigest } from '../numeric/digest.js';
+import { roundDown } from '../numeric/multiples.js';
 import { BINDING_ALIGNMENT, createRecords, maxBindingBytes, nameOf, readRanges, USAGE } from './buffers.js';
-import { getOrCreate } from './cache.js';
 import { KERNEL_FILES } from './kernels.js';
-import { roundDown } from './multiples.js';
 
 export interface DigestBatch {
   /** Records the digest of a range of a STORAGE buffer, and returns its slot. Replaces the pipeline and bind group 0. */

@@ -1,7 +1,8 @@
 // Cuts an input into dispatches that fit the device's bindings, and shares each out among invocations.
+
+import { floorPowerOfTwo, roundDown, roundUp } from '../numeric/multiples.js';
 import { ALIGNMENT_WORDS, type ByteRange, maxBindingBytes } from './buffers.js';
 import { byAxis, offsetOf, type Source, type View, volume } from './inputs.js';
-import { floorPowerOfTwo, roundDown, roundUp } from './multiples.js';
 import type { ReductionMode, Triple } from './types.js';
 
 const MAX_WORKGROUPS = 65535;

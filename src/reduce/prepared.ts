@@ -1,9 +1,9 @@
 // One reduction's buffers and dispatches.
 import { InputError } from '../base/errors.js';
+import { roundUp } from '../numeric/multiples.js';
 import { BINDING_ALIGNMENT, type ByteRange, createRecords, nameOf, readRanges, USAGE } from './buffers.js';
 import { checkInteger, checkStorage, isBuffer, resolveSource, type Source } from './inputs.js';
 import { CHUNK_BINDING, PEAK_BINDING, RESULT_BINDING, SUMS_BINDING } from './kernels.js';
-import { roundUp } from './multiples.js';
 import { EXACT_FORMATS, OPERATIONS } from './operations.js';
 import { roundPartial, totalOf } from './partial.js';
 import { type Chunk, planReduction } from './plan.js';

@@ -1,6 +1,7 @@
 // A Reducer: prepares reductions on one device, and runs them for callers who only want the number.
+
+import { getOrCreate } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
-import { getOrCreate } from './cache.js';
 import { type PipelineSource, prepareReduction } from './prepared.js';
 import {
   type PreparedReduction,

@@ -1,5 +1,6 @@
 // A worker thread that holds one scenario and a device of its own.
 import { workerData } from 'piscina';
+import { getOrCreate } from '../base/collections.js';
 import { RunError } from '../base/errors.js';
 import type { Tolerances } from '../compare/tolerances.js';
 import { installGlobals } from '../device/dawn.js';
@@ -38,9 +39,7 @@ let onDeviceLost: (error: RunError) => void;
 
 function deviceFor(engine: EngineChoice | undefined): Promise<OpenedDevice> {
   const toggles = setup.stress ? STRESS_TOGGLES : undefined;
-  const opening = devices.get(engine) ?? openDevice({ ...setup, engine, toggles }).then(watchForLoss);
-  devices.set(engine, opening);
-  return opening;
+  return getOrCreate(devices, engine, () => openDevice({ ...setup, engine, toggles }).then(watchForLoss));
 }
 
 function watchForLoss(opened: OpenedDevice): OpenedDevice {

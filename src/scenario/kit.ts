@@ -1,7 +1,9 @@
 // Shorthand for the WebGPU calls that every compute program repeats. All that it returns is plain WebGPU.
 import { readFileSync } from 'node:fs';
+import { getOrCreate } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
+import { readRanges } from '../reduce/buffers.js';
 
 /** Work that can be added to a pass: a kit's dispatch, or a prepared reduction. */
 export interface Recordable {
@@ -55,10 +57,9 @@ function createDispatcher(device: GPUDevice, shaderLabel: string, code: string):
 
   return (entryPoint, workgroups, bindings) => {
     const label = `${shaderLabel}.${entryPoint}`;
-    const pipeline =
-      pipelines.get(entryPoint) ??
-      device.createComputePipeline({ label, layout: 'auto', compute: { module, entryPoint } });
-    pipelines.set(entryPoint, pipeline);
+    const pipeline = getOrCreate(pipelines, entryPoint, () =>
+      device.createComputePipeline({ label, layout: 'auto', compute: { module, entryPoint } }),
+    );
 
     const entries = Object.entries(bindings).map(([name, buffer]) => {
       const binding = numbers.get(name);
@@ -78,7 +79,7 @@ function createDispatcher(device: GPUDevice, shaderLabel: string, code: string):
 }
 
 export function createKit(device: GPUDevice): Kit {
-  const { STORAGE, UNIFORM, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
+  const { STORAGE, UNIFORM, COPY_SRC, COPY_DST } = GPUBufferUsage;
   return {
     buffer(label, contents) {
       const size = typeof contents === 'number' ? 4 * contents : contents.byteLength;
@@ -97,16 +98,6 @@ export function createKit(device: GPUDevice): Kit {
       device.queue.submit([encoder.finish()]);
     },
 
-    async read(buffer) {
-      const { label, size } = buffer;
-      const staging = device.createBuffer({ label: `${label} read-back`, size, usage: MAP_READ | COPY_DST });
-      const encoder = device.createCommandEncoder();
-      encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
-      device.queue.submit([encoder.finish()]);
-      await staging.mapAsync(GPUMapMode.READ);
-      const bytes = staging.getMappedRange().slice(0);
-      staging.destroy();
-      return bytes;
-    },
+    read: (buffer) => readRanges(device, `${buffer.label} read-back`, [{ buffer, offset: 0, size: buffer.size }]),
   };
 }

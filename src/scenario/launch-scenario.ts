@@ -1,12 +1,14 @@
 // The scenario behind `detcheck check`: it uploads a launch file's bindings, dispatches once, and returns what is writable.
-import type { BufferResource, TextureResource } from '../base/launch.js';
-import { readLaunchFile } from '../formats/launch-file.js';
-import { texelFormat } from '../numeric/texel.js';
-import type { BoundVariable } from '../wgsl/tree.js';
-import { roundUp, type TextureType } from '../wgsl/types.js';
-import { defineScenario } from './types.js';
 
-const ROW_ALIGNMENT_BYTES = 256;
+import { getOrCreate } from '../base/collections.js';
+import type { BufferResource, TextureResource } from '../base/launch.js';
+import { type Binding, bindingAt } from '../base/launch.js';
+import { readLaunchFile } from '../formats/launch-file.js';
+import { roundUp } from '../numeric/multiples.js';
+import { ROW_ALIGNMENT_BYTES, texelFormat } from '../numeric/texel.js';
+import type { BoundVariable } from '../wgsl/tree.js';
+import type { TextureType } from '../wgsl/types.js';
+import { defineScenario } from './types.js';
 
 interface Bound {
   resource: GPUBindingResource;
@@ -17,9 +19,7 @@ interface Bound {
 const launchFiles = new Map<string, ReturnType<typeof readLaunchFile>>();
 
 function launchAt(path: string): ReturnType<typeof readLaunchFile> {
-  const read = launchFiles.get(path) ?? readLaunchFile(path);
-  launchFiles.set(path, read);
-  return read;
+  return getOrCreate(launchFiles, path, () => readLaunchFile(path));
 }
 
 function isWritable({ type, space, access }: BoundVariable): boolean {
@@ -81,9 +81,7 @@ export default defineScenario({
     const module = device.createShaderModule({ label: file, code });
     const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module, entryPoint, constants } });
     const bound = program.bindings.map((variable) => {
-      const [{ resource }] = launch.bindings.filter(
-        (at) => at.group === variable.group && at.binding === variable.binding,
-      );
+      const { resource } = bindingAt(launch.bindings, variable) as Binding;
       if (resource.kind === 'buffer') return { variable, ...bindBuffer(device, variable, resource) };
       return { variable, ...bindTexture(device, variable.name, variable.type as TextureType, resource) };
     });

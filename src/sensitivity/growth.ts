@@ -1,4 +1,6 @@
 // How an ensemble's spread grows from step to step, and by what law.
+
+import { getOrCreate } from '../base/collections.js';
 import { numbersOf, splitComponents } from '../numeric/elements.js';
 import { isFloat } from '../numeric/field.js';
 import { fieldsOf, type RunRecord, type Values } from '../runner/subject.js';
@@ -47,8 +49,8 @@ export function growthOf(steps: readonly { step: number; fields: StepSpread[] }[
   const byName = new Map<string, Map<number, StepSpread[]>>();
   for (const { step, fields } of steps) {
     for (const field of fields) {
-      const byStep = byName.get(field.name) ?? new Map<number, StepSpread[]>();
-      byName.set(field.name, byStep.set(step, [...(byStep.get(step) ?? []), field]));
+      const byStep = getOrCreate(byName, field.name, () => new Map<number, StepSpread[]>());
+      getOrCreate(byStep, step, () => []).push(field);
     }
   }
   const finalSpread = ({ points }: Growth): number => points[points.length - 1].spread;

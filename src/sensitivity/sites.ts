@@ -1,4 +1,6 @@
 // The float operations of a run as places in files. A line that several kernels share counts once.
+
+import { getOrCreate } from '../base/collections.js';
 import { type Site, type Span, siteOf } from '../base/source.js';
 import { Locator } from '../diagnose/locate.js';
 import type { TalliedSite } from '../engine/variation.js';
@@ -43,8 +45,7 @@ export class FloatPlaces {
     const lines = new Map<string, SourceLine>();
     for (const kernel of this.kernels.filter(({ name }) => kernelNames.includes(name))) {
       for (const [line, span] of this.floats[kernel.id].lines) {
-        const key = this.keyOf(kernel, line);
-        lines.set(key, { uses: [...(lines.get(key)?.uses ?? []), { kernel, line, span }] });
+        getOrCreate(lines, this.keyOf(kernel, line), () => ({ uses: [] })).uses.push({ kernel, line, span });
       }
     }
     return [...lines.values()];

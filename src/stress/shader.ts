@@ -1,10 +1,13 @@
 // Rewrites a shader so that its timing, the placing of its invocations and its stray accesses depend on a seed.
 // The seed is an immediate, so one pipeline serves every run, and the driver fuses its floats in one way only.
+
+import { roundUp } from '../numeric/multiples.js';
+import { workgroupBytes } from '../wgsl/reflect.js';
 import { entryPointNode, parseShader, type Shader, specialize } from '../wgsl/shader.js';
 import { attributeOf, type FunctionNode } from '../wgsl/syntax/nodes.js';
 import { unsupported } from '../wgsl/syntax/source.js';
 import { type Program, walk } from '../wgsl/tree.js';
-import { roundUp, typeName } from '../wgsl/types.js';
+import { typeName } from '../wgsl/types.js';
 import { redirectStrayIndices } from './bounds.js';
 import { addDelays, STALL_BYTES } from './delays.js';
 import { Edits } from './edits.js';
@@ -66,10 +69,6 @@ struct $Immediates { ${own ? `own: ${typeName(own.type)}, ` : ''}seed: u32 }
 var<immediate> $immediates: $Immediates;
 fn $seed() -> u32 { return $immediates.seed; }`;
   return { declarations, seedOffset };
-}
-
-function workgroupBytes({ variables }: Program): number {
-  return variables.reduce((sum, { space, type }) => sum + (space === 'workgroup' ? roundUp(type.size, 16) : 0), 0);
 }
 
 /** `mayStall` is false for a software adapter, where stalls cost a hundredfold and reorder next to nothing. */

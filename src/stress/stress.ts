@@ -1,4 +1,6 @@
 // Stress during one run: its pipelines are made from rewritten shaders, and each dispatch gets a seed of its own.
+
+import { getOrCreate } from '../base/collections.js';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import { type Random, randomStream } from '../base/random.js';
 import { cpuControls } from '../device/cpu/controls.js';
@@ -61,8 +63,6 @@ export class Stress {
   /** Called after each dispatch. `pass` gives the open pass, whose state may then change. */
   compete(pass: () => GPUComputePassEncoder): void {
     if (this.random() >= RIVAL_SHARE) return;
-    const rival = rivals.get(this.device) ?? new Rival(this.device);
-    rivals.set(this.device, rival);
-    rival.record(pass());
+    getOrCreate(rivals, this.device, () => new Rival(this.device)).record(pass());
   }
 }

@@ -1,6 +1,7 @@
 // Copying launches out of a run, and putting another result in place of one.
 import { UnsupportedError } from '../base/errors.js';
 import type { Binding, BufferResource, Size3 } from '../base/launch.js';
+import { bindingAt } from '../base/launch.js';
 import type { BoundUse, Observer, PlayedDispatch } from './commands.js';
 import type { Contents } from './memory.js';
 import type { Probe } from './probe.js';
@@ -85,9 +86,7 @@ export class Substitute implements Observer {
   afterDispatch({ at, history, uses }: PlayedDispatch): void {
     if (at.dispatch !== this.substitution.dispatch || history !== (this.substitution.history ?? history)) return;
     for (const { variable, region, writes } of uses) {
-      const result = this.substitution.results.find(
-        ({ group, binding }) => group === variable.group && binding === variable.binding,
-      );
+      const result = bindingAt(this.substitution.results, variable);
       // A run whose host code took another path may have another launch here.
       const fits = result?.resource.kind === 'texture' || result?.resource.bytes.length === region?.size;
       if (writes && region && result && fits) this.probe.write(region, result.resource);

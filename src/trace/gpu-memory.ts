@@ -1,15 +1,13 @@
 // A real device's memory: digested where it lies, copied through staging buffers, and read back in one batch.
 import type { Size3 } from '../base/launch.js';
-import { texelFormat } from '../numeric/texel.js';
+import { roundUp } from '../numeric/multiples.js';
+import { ROW_ALIGNMENT_BYTES, texelFormat } from '../numeric/texel.js';
 import { createDigestBatch } from '../reduce/digest.js';
 import { digestText } from './hash.js';
 import { Arena, type Contents, type Memory, sharedCopier } from './memory.js';
 import type { Region } from './resources.js';
 import type { Stream } from './stream.js';
 import type { Pending } from './types.js';
-
-/** WebGPU pads each row of a texture copy to this. */
-const ROW_ALIGNMENT = 256;
 
 interface LevelCopy {
   texture: GPUTexelCopyTextureInfo;
@@ -170,7 +168,7 @@ function levelCopies(texture: GPUTexture, view: GPUTextureViewDescriptor = {}): 
     const depth = texture.dimension === '3d' ? shrunk(texture.depthOrArrayLayers) : layers;
     const size: Size3 = [shrunk(texture.width), shrunk(texture.height), depth];
     const rowBytes = size[0] * (texelFormat(texture.format)?.byteLength ?? 0);
-    const bytesPerRow = Math.ceil(rowBytes / ROW_ALIGNMENT) * ROW_ALIGNMENT;
+    const bytesPerRow = roundUp(rowBytes, ROW_ALIGNMENT_BYTES);
     return {
       texture: { texture, mipLevel, origin: [0, 0, baseArrayLayer] },
       size,

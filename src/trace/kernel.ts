@@ -1,6 +1,6 @@
 // A compute pipeline's source, and what its shader says about the bindings. Parsing waits until it is needed.
 import { bindingUses, shaderIdentity } from '../wgsl/reflect.js';
-import { parseShader, specialize } from '../wgsl/shader.js';
+import { programOf } from '../wgsl/shader.js';
 import type { BoundVariable, Program } from '../wgsl/tree.js';
 import { digestText, mixDigest } from './hash.js';
 import type { KernelSource } from './types.js';
@@ -52,7 +52,7 @@ export class Kernel {
     const { id, constants, shader } = this;
     // The digest makes the name unique, since findings on one line of one file are merged.
     const file = `${shader.label || 'shader'}-${digestText(shader.code).slice(0, 8)}.wgsl`;
-    const program = specialize(parseShader(shader.code, file), this.entryPoint, constants);
+    const program = programOf({ code: shader.code, file, entryPoint: this.entryPoint, constants });
     const accesses = bindingUses(program);
     const entryPoint = program.entryPoint.name;
     this.reflected = {

@@ -1,5 +1,6 @@
 // How a probe reaches a device's memory, and where it keeps the copies.
 import type { Binding } from '../base/launch.js';
+import { roundUp } from '../numeric/multiples.js';
 import type { Region } from './resources.js';
 import type { Pending } from './types.js';
 
@@ -33,7 +34,7 @@ export class Arena<Chunk> {
       this.usedBytes = 0;
     }
     const byteOffset = this.usedBytes;
-    this.usedBytes += Math.ceil(byteLength / ALIGNMENT) * ALIGNMENT;
+    this.usedBytes += roundUp(byteLength, ALIGNMENT);
     return { chunk: this.chunk, byteOffset };
   }
 }

@@ -1,4 +1,6 @@
 // Moves the f32 values that chosen kernels write by one ULP. A shader does it, so it works on any device at full size.
+
+import { getOrCreate } from '../base/collections.js';
 import { deriveSeed } from '../base/random.js';
 import { RESULT_BINDING } from '../reduce/kernels.js';
 import { soleScalar } from '../wgsl/reflect.js';
@@ -71,8 +73,10 @@ interface Tools {
 const toolsByDevice = new WeakMap<GPUDevice, Tools>();
 
 function toolsOf(device: GPUDevice): Tools {
-  const known = toolsByDevice.get(device);
-  if (known) return known;
+  return getOrCreate(toolsByDevice, device, () => createTools(device));
+}
+
+function createTools(device: GPUDevice): Tools {
   const types: GPUBufferBindingType[] = ['storage', 'storage', 'read-only-storage'];
   const layout = device.createBindGroupLayout({
     entries: types.map((type, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } })),
@@ -83,9 +87,7 @@ function toolsOf(device: GPUDevice): Tools {
       layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
       compute: { module, entryPoint },
     });
-  const tools = { pipelines: { remember: pipeline('remember'), nudge: pipeline('nudge') }, layout, scratch: [] };
-  toolsByDevice.set(device, tools);
-  return tools;
+  return { pipelines: { remember: pipeline('remember'), nudge: pipeline('nudge') }, layout, scratch: [] };
 }
 
 const REDUCTION_RESULTS = arrayOf(F32, undefined);

@@ -1,4 +1,6 @@
 // Shader modules, layouts and compute pipelines. They hold no data, so one run's are handed to the next.
+
+import { getOrCreate } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import type { Stress } from '../stress/stress.js';
 import { Kernel, type ShaderSource } from './kernel.js';
@@ -29,8 +31,7 @@ export class Pipelines {
 
   /** Either every run on a device is stressed, or none is. */
   static forNewRun(device: GPUDevice, stress?: Stress): Pipelines {
-    const store = stores.get(device) ?? new Pipelines(device);
-    stores.set(device, store);
+    const store = getOrCreate(stores, device, () => new Pipelines(device));
     store.run++;
     store.stress = stress;
     store.creationsThisRun.clear();
@@ -132,9 +133,7 @@ export class Pipelines {
   }
 
   private serialOf(object: object): number {
-    const serial = this.serials.get(object) ?? ++this.serialCount;
-    this.serials.set(object, serial);
-    return serial;
+    return getOrCreate(this.serials, object, () => ++this.serialCount);
   }
 
   private reuse<Created extends object>(key: string, create: () => Created): Created {

@@ -1,4 +1,6 @@
 // Looking at device memory between two commands. Nothing is digested or copied twice unless it was written meanwhile.
+
+import { getOrCreate } from '../base/collections.js';
 import { UnsupportedError } from '../base/errors.js';
 import type { Binding } from '../base/launch.js';
 import { cpuControls } from '../device/cpu/controls.js';
@@ -59,11 +61,8 @@ export class Probe {
   }
 
   private remember<Value>({ resource }: Region, key: unknown, look: () => Pending<Value>): Pending<Value> {
-    const seen = this.known.get(resource) ?? new Map<unknown, Pending<unknown>>();
-    this.known.set(resource, seen);
-    const pending = seen.get(key) ?? look();
-    seen.set(key, pending);
-    return pending as Pending<Value>;
+    const seen = getOrCreate(this.known, resource, () => new Map<unknown, Pending<unknown>>());
+    return getOrCreate(seen, key, look) as Pending<Value>;
   }
 }
 

@@ -1,4 +1,6 @@
 // Two host-side mistakes that give wrong results with no error: an input that was never sent, and one sent too late.
+
+import { addIfNew, getOrCreate } from '../base/collections.js';
 import { type CallSite, siteOf } from '../base/source.js';
 import {
   type BoundUse,
@@ -50,8 +52,7 @@ export class UploadChecks implements Observer {
   afterUpload({ name, region, digest, callSite }: Transfer): void {
     this.filled.add(region.resource);
     if (region.resource.kind !== 'buffer') return;
-    const waiting = this.unread.get(region.resource) ?? { uploads: [], reads: [] };
-    this.unread.set(region.resource, waiting);
+    const waiting = getOrCreate(this.unread, region.resource, () => ({ uploads: [], reads: [] }));
     const replaced = waiting.uploads.filter((upload) => overlap(upload.region, region));
     if (name === 'writeBuffer' && replaced.some((upload) => upload.digest !== digest)) {
       for (const read of waiting.reads)
@@ -93,8 +94,7 @@ export class UploadChecks implements Observer {
   ): void {
     const { file, code } = command.kernel.source;
     const place = `${kind} ${file} ${variable.name}`;
-    if (this.reportedPlaces.has(place)) return;
-    this.reportedPlaces.add(place);
+    if (!addIfNew(this.reportedPlaces, place)) return;
     const sites = [siteOf(file, code, variable.span)];
     this.findings.push({ kind, severity: 'warning', sites, buffer: label, variable: variable.name, at, callSite });
   }

@@ -1,4 +1,6 @@
 // Has the CPU engine vary each dispatch's float arithmetic, and adds up what it tallies.
+
+import { getOrCreate } from '../base/collections.js';
 import { cpuControls, type VariedDispatch } from '../device/cpu/controls.js';
 import type { Observer, PlayedDispatch } from './commands.js';
 import type { Stream } from './stream.js';
@@ -19,15 +21,18 @@ export class VariedArithmetic implements Observer {
     const controls = cpuControls(this.device);
     const lines = arithmetic?.lines?.[kernel.id];
     if (!controls || !arithmetic || (arithmetic.lines && !lines)) return;
-    const varied = this.byKernel.get(kernel.id) ?? {
-      variation: { ...arithmetic, seed, lines: lines && new Set(lines) },
-      report: (sites, tallies): void => {
-        this.records[kernel.id] ??= { ...sites, tallies: new Float64Array(tallies.length) };
-        const totals = this.records[kernel.id].tallies;
-        for (let index = 0; index < tallies.length; index++) totals[index] += tallies[index];
-      },
-    };
-    this.byKernel.set(kernel.id, varied);
+    const varied = getOrCreate(
+      this.byKernel,
+      kernel.id,
+      (): VariedDispatch => ({
+        variation: { ...arithmetic, seed, lines: lines && new Set(lines) },
+        report: (sites, tallies): void => {
+          this.records[kernel.id] ??= { ...sites, tallies: new Float64Array(tallies.length) };
+          const totals = this.records[kernel.id].tallies;
+          for (let index = 0; index < tallies.length; index++) totals[index] += tallies[index];
+        },
+      }),
+    );
     controls.call(this.stream.current(), () => controls.varyNext(varied));
   }
 

@@ -1,4 +1,6 @@
 // What tracing and reports need to know about a shader: how it uses its bindings, and what lies at a byte offset.
+
+import { roundUp } from '../numeric/multiples.js';
 import { tokenize } from './syntax/lexer.js';
 import { type Expression, type NamedValue, type Program, type Variable, walk } from './tree.js';
 import { isInteger, type ScalarKind, type Type } from './types.js';
@@ -115,4 +117,9 @@ export function shaderIdentity(code: string): string {
     }
   }
   return tokens.map(({ text }) => renamed.get(text) ?? text).join(' ');
+}
+
+/** The workgroup memory that a program takes, as WebGPU counts it against the device's limit. */
+export function workgroupBytes({ variables }: Program): number {
+  return variables.reduce((sum, { space, type }) => sum + (space === 'workgroup' ? roundUp(type.size, 16) : 0), 0);
 }

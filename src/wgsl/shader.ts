@@ -1,6 +1,7 @@
 // The front end: parses a shader, and resolves what one of its compute entry points reaches.
 // Dawn decides whether a shader is valid. This refuses what it cannot make sense of, but not every invalid program.
 import { InputError } from '../base/errors.js';
+import type { Launch } from '../base/launch.js';
 import { unknownName } from '../base/suggest.js';
 import { Context } from './resolve/context.js';
 import { type Constants, overrideId, resolveDeclaration } from './resolve/declarations.js';
@@ -135,4 +136,14 @@ export function specialize(shader: Shader, entryPointName: string | undefined, c
       .sort((a, b) => a.group - b.group || a.binding - b.binding),
     inputs: inputsOf(context, node, entryPoint),
   };
+}
+
+/** Parses a shader and specialises it, for a caller that needs only one of its entry points. */
+export function programOf({
+  code,
+  file,
+  entryPoint,
+  constants,
+}: Pick<Launch, 'code' | 'file' | 'constants'> & { entryPoint?: string }): Program {
+  return specialize(parseShader(code, file), entryPoint, constants);
 }

@@ -1,5 +1,7 @@
 // WGSL's types and their memory layout. Sizes, alignments, strides and offsets are in bytes.
 
+import { roundUp } from '../numeric/multiples.js';
+
 export type ScalarKind = 'bool' | 'i32' | 'u32' | 'f32' | 'f16';
 export type AddressSpace = 'function' | 'private' | 'workgroup' | 'uniform' | 'storage' | 'immediate' | 'handle';
 export type Access = 'read' | 'write' | 'read_write';
@@ -122,10 +124,6 @@ export function isFloat(type: ScalarType): boolean {
 
 export function isInteger(type: ScalarType): boolean {
   return type.scalar === 'i32' || type.scalar === 'u32';
-}
-
-export function roundUp(value: number, multiple: number): number {
-  return Math.ceil(value / multiple) * multiple;
 }
 
 export function vectorOf(element: ScalarType, count: number): VectorType {

@@ -1,4 +1,6 @@
 // Bind groups, and the ranges that they bind once dynamic offsets are applied.
+
+import { getOrCreate } from '../../base/collections.js';
 import { CpuBuffer } from './buffer.js';
 import type { DeviceContext } from './context.js';
 import { CpuBindGroupLayout } from './layout.js';
@@ -61,10 +63,7 @@ export class CpuBindGroup extends CpuObject implements Members<GPUBindGroup> {
     }
     if (offsets.length === 0) return this.fixed;
     this.shifted ??= new Map();
-    const key = offsets.join();
-    const group = this.shifted.get(key) ?? this.shift(offsets);
-    this.shifted.set(key, group);
-    return group;
+    return getOrCreate(this.shifted, offsets.join(), () => this.shift(offsets));
   }
 
   private shift(offsets: readonly number[]): BoundGroup {

@@ -1,4 +1,6 @@
 // Runs a device's dispatches on the engine, under the schedule of the current run.
+
+import { getOrCreate } from '../../base/collections.js';
 import type { Binding, Size3 } from '../../base/launch.js';
 import { compileKernel } from '../../engine/kernel.js';
 import { FORWARD, scheduleFor } from '../../engine/schedule.js';
@@ -43,10 +45,7 @@ export class Dispatcher {
 
   private kernelFor(program: Program, variable: boolean): Kernel {
     const key = variable ? `variable ${this.optionsKey}` : this.optionsKey;
-    const known = kernels.get(program)?.get(key);
-    if (known) return known;
-    const kernel = compileKernel(program, { ...this.options, variable });
-    kernels.set(program, (kernels.get(program) ?? new Map()).set(key, kernel));
-    return kernel;
+    const variants = getOrCreate(kernels, program, () => new Map<string, Kernel>());
+    return getOrCreate(variants, key, () => compileKernel(program, { ...this.options, variable }));
   }
 }

@@ -1,6 +1,8 @@
 // Bind group layouts and pipeline layouts, given by the caller or derived from a shader.
+
+import { roundUp } from '../../numeric/multiples.js';
 import type { BoundVariable } from '../../wgsl/tree.js';
-import { roundUp, type TextureType, type Type } from '../../wgsl/types.js';
+import type { TextureType, Type } from '../../wgsl/types.js';
 import type { DeviceContext } from './context.js';
 import { CpuObject, type Members, usable } from './object.js';
 import { Invalid, type Validator } from './validator.js';

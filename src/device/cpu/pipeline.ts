@@ -1,18 +1,20 @@
 // Shader modules and compute pipelines.
 import { inspect } from 'node:util';
+import { LRUCache } from 'lru-cache';
+import { getOrCreate } from '../../base/collections.js';
+import { workgroupBytes } from '../../wgsl/reflect.js';
 import { parseShader, specialize } from '../../wgsl/shader.js';
 import { checkLength } from '../../wgsl/syntax/source.js';
 import type { Program } from '../../wgsl/tree.js';
-import { roundUp, scalarSlots } from '../../wgsl/types.js';
+import { scalarSlots } from '../../wgsl/types.js';
 import type { DeviceContext } from './context.js';
 import { CpuBindGroupLayout, CpuPipelineLayout, checkStorageBufferCount, derivedEntry } from './layout.js';
 import { CpuObject, type Members, usable } from './object.js';
 import type { KnownScopes } from './usage-scope.js';
 import { Invalid, unsigned } from './validator.js';
 
-/** Oldest first. A pipeline that is created again gets the same program, and so its compiled kernel. */
-const recentPrograms = new Map<string, Program>();
-const RECENT_PROGRAM_COUNT = 512;
+/** A pipeline that is created again gets the same program, and so its compiled kernel. */
+const recentPrograms = new LRUCache<string, Program>({ max: 512 });
 
 export class CpuShaderModule extends CpuObject implements Members<GPUShaderModule> {
   readonly twin: GPUShaderModule;
@@ -36,15 +38,10 @@ export class CpuShaderModule extends CpuObject implements Members<GPUShaderModul
     const file = this.label || 'shader';
     const numbers = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, Number(value)]));
     const key = `${inspect([file, entryPoint, numbers], { sorted: true })}${this.code}`;
-    let program = recentPrograms.get(key);
-    if (!program) {
+    return getOrCreate(recentPrograms, key, () => {
       this.parsed ??= parseShader(this.code, file);
-      program = specialize(this.parsed, entryPoint, numbers);
-    }
-    recentPrograms.delete(key);
-    recentPrograms.set(key, program);
-    if (recentPrograms.size > RECENT_PROGRAM_COUNT) recentPrograms.delete(recentPrograms.keys().next().value as string);
-    return program;
+      return specialize(this.parsed, entryPoint, numbers);
+    });
   }
 
   getCompilationInfo(): Promise<GPUCompilationInfo> {
@@ -114,9 +111,11 @@ export class CpuComputePipeline extends CpuObject implements Members<GPUComputeP
     validator.checkLimit('The workgroup size in y', y, 'maxComputeWorkgroupSizeY');
     validator.checkLimit('The workgroup size in z', z, 'maxComputeWorkgroupSizeZ');
     validator.checkLimit('The number of invocations in a workgroup', x * y * z, 'maxComputeInvocationsPerWorkgroup');
-    const shared = this.program.variables.filter(({ space }) => space === 'workgroup');
-    const sharedBytes = shared.reduce((sum, { type }) => sum + roundUp(type.size, 16), 0);
-    validator.checkLimit('The workgroup storage in bytes', sharedBytes, 'maxComputeWorkgroupStorageSize');
+    validator.checkLimit(
+      'The workgroup storage in bytes',
+      workgroupBytes(this.program),
+      'maxComputeWorkgroupStorageSize',
+    );
   }
 
   private derivedLayouts(): CpuBindGroupLayout[] {

@@ -1,4 +1,6 @@
 // Matching a pipeline with its bind groups for a dispatch. The result is remembered, as dispatches repeat.
+
+import { getOrCreate } from '../../base/collections.js';
 import type { Binding } from '../../base/launch.js';
 import { type BoundGroup, type BoundResource, checkLeastSize } from './bind-group.js';
 import type { CpuBuffer } from './buffer.js';
@@ -23,12 +25,7 @@ export function usageScope(pipeline: CpuComputePipeline, groups: readonly (Bound
     const group = groups[index];
     if (!group) throw new Invalid(`No bind group is set at index ${index}, which ${pipeline} needs.`);
     known.next ??= new WeakMap();
-    let child = known.next.get(group);
-    if (!child) {
-      child = {};
-      known.next.set(group, child);
-    }
-    known = child;
+    known = getOrCreate(known.next, group, (): KnownScopes => ({}));
   }
   known.scope ??= newScope(pipeline, groups as BoundGroup[]);
   return known.scope;

@@ -1,4 +1,6 @@
 // Findings for accesses out of bounds. A load is an error only if the value that it gives can change the result.
+
+import { groupBy } from '../../base/collections.js';
 import type { OutOfBoundsFinding } from '../../base/launch-findings.js';
 import { leafOf } from '../../wgsl/types.js';
 import type { OutOfBoundsPolicy } from '../types.js';
@@ -41,11 +43,7 @@ function findRivals(trials: Trials, trial: CheckedTrial, lines: number[]): Map<n
 
 export function findOutOfBounds(trials: Trials, trial: CheckedTrial): Found[] {
   const { subject } = trials;
-  const byLine = new Map<number, Violation[]>();
-  for (const violation of trial.violations) {
-    const line = subject.lineOf(violation.site.span);
-    byLine.set(line, [...(byLine.get(line) ?? []), violation]);
-  }
+  const byLine = groupBy(trial.violations, ({ site }) => subject.lineOf(site.span));
   const isStore = ({ site }: Violation): boolean => site.kind === 'store';
   const loadLines = [...byLine].flatMap(([line, violations]) => (violations.some(isStore) ? [] : [line]));
   const rivals = findRivals(trials, trial, loadLines);

@@ -2,6 +2,8 @@
 //
 // Each cell has a record for each site, of two accesses: the latest, and an earlier one by another workgroup or else by
 // another invocation. If any access from that site is unordered with a new one, then one of these two is.
+
+import { getOrCreate } from '../../base/collections.js';
 import type { AddressSpace } from '../../base/launch-findings.js';
 import type { Span } from '../../base/source.js';
 import { type Code, HOST, type Hooks, LANE, type MemoryAccess, SLOT, type TextureAccess, WORKGROUP } from '../hooks.js';
@@ -232,9 +234,7 @@ export class Replay {
 
   private tallyOf(...sites: AccessSite[]): Tally {
     const key = [...sites.map(({ span }) => this.lineOf(span)).sort(), sites[0].atomic !== undefined].join();
-    const tally = this.tallies.get(key) ?? { count: 0, lastCounted: 0 };
-    this.tallies.set(key, tally);
-    return tally;
+    return getOrCreate(this.tallies, key, () => ({ count: 0, lastCounted: 0 }));
   }
 
   private noteUpdate(site: AccessSite, countOnCell: number, bits: number): void {

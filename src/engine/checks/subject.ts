@@ -1,8 +1,11 @@
 // A kernel under check: its program, and each instrumented form of it, compiled when first needed and then kept.
+
+import { LRUCache } from 'lru-cache';
+import { getOrCreate } from '../../base/collections.js';
 import type { Launch } from '../../base/launch.js';
 import { type Site, type Span, siteOf } from '../../base/source.js';
 import { product } from '../../numeric/field.js';
-import { parseShader, specialize } from '../../wgsl/shader.js';
+import { programOf } from '../../wgsl/shader.js';
 import { type Expression, type Program, walk } from '../../wgsl/tree.js';
 import { F32, leafOf } from '../../wgsl/types.js';
 import type { Code } from '../hooks.js';
@@ -15,18 +18,13 @@ import { Replay } from './replay.js';
 import { Shadow } from './shadow.js';
 
 const KEPT_SUBJECTS = 256;
-/** By code, then by the rest of what makes a kernel. The least recently used code comes first. */
-const subjects = new Map<string, Map<string, Subject>>();
+/** By code, then by the rest of what makes a kernel, so that a look-up builds no key as long as the shader. */
+const subjects = new LRUCache<string, LRUCache<string, Subject>>({ max: KEPT_SUBJECTS });
 
-export function subjectOf({ code, file, entryPoint, constants }: Launch): Subject {
-  const ofCode = subjects.get(code) ?? new Map<string, Subject>();
-  subjects.delete(code);
-  subjects.set(code, ofCode);
-  const key = JSON.stringify([file, entryPoint, constants]);
-  const subject = ofCode.get(key) ?? new Subject(specialize(parseShader(code, file), entryPoint, constants));
-  ofCode.set(key, subject);
-  for (const cache of [subjects, ofCode]) if (cache.size > KEPT_SUBJECTS) cache.delete(cache.keys().next().value ?? '');
-  return subject;
+export function subjectOf(launch: Launch): Subject {
+  const { code, file, entryPoint, constants } = launch;
+  const ofCode = getOrCreate(subjects, code, () => new LRUCache<string, Subject>({ max: KEPT_SUBJECTS }));
+  return getOrCreate(ofCode, JSON.stringify([file, entryPoint, constants]), () => new Subject(programOf(launch)));
 }
 
 function castsFloat(node: Expression): boolean {
@@ -85,10 +83,8 @@ export class Subject {
    * so that those are reported as the cause, and not as the races that clamping would make.
    */
   variant(name: string, subgroupSize: number, options: () => KernelOptions): Kernel {
-    const key = `${subgroupSize} ${name}`;
-    const kernel =
-      this.kernels.get(key) ?? compileKernel(this.program, { subgroupSize, outOfBounds: 'zero', ...options() });
-    this.kernels.set(key, kernel);
-    return kernel;
+    return getOrCreate(this.kernels, `${subgroupSize} ${name}`, () =>
+      compileKernel(this.program, { subgroupSize, outOfBounds: 'zero', ...options() }),
+    );
   }
 }

@@ -1,5 +1,6 @@
 // Runs one launch again and again, each time on a fresh copy of the bytes that it writes.
 import type { Binding, Launch, Size3 } from '../../base/launch.js';
+import { bindingAt, copyOfBinding } from '../../base/launch.js';
 import type { CheckOptions, InvocationId, LaunchFinding } from '../../base/launch-findings.js';
 import { cellIndices, product } from '../../numeric/field.js';
 import type { BoundVariable, Variable } from '../../wgsl/tree.js';
@@ -49,15 +50,6 @@ const LEAST_REPLAY_BYTES = 2 ** 20;
 const SWITCHING_SLOWDOWN = 8;
 const WORK_PER_REPLAYED_ACCESS = 10;
 
-function copyOf(binding: Binding): Binding {
-  const { resource } = binding;
-  // Not `slice`, which does not copy a Node buffer.
-  if (resource.kind === 'buffer')
-    return { ...binding, resource: { ...resource, bytes: new Uint8Array(resource.bytes) } };
-  const levels = resource.levels.map((level) => ({ ...level, bytes: new Uint8Array(level.bytes) }));
-  return { ...binding, resource: { ...resource, levels } };
-}
-
 /** The bytes of a buffer, or of a texture's first level, which is the only one that a shader can write. */
 export function bytesOfBinding({ resource }: Binding): Uint8Array {
   return resource.kind === 'buffer' ? resource.bytes : resource.levels[0].bytes;
@@ -94,7 +86,7 @@ export class Trials {
   }
 
   bindingOf(variable: Variable): Binding | undefined {
-    return this.launch.bindings.find(({ group, binding }) => group === variable.group && binding === variable.binding);
+    return bindingAt(this.launch.bindings, variable);
   }
 
   invocation(workgroup: number, lane: number): InvocationId {
@@ -120,9 +112,9 @@ export class Trials {
   /** Runs with some of the inputs replaced. */
   runAltered({ kernel, plan }: Trial, alter: (variable: BoundVariable, bytes: Uint8Array) => void): Trial {
     const result = this.freshResult();
-    const inputs = this.unwritten.map(copyOf);
+    const inputs = this.unwritten.map(copyOfBinding);
     for (const variable of this.subject.program.bindings) {
-      const copy = [...result, ...inputs].find((at) => at.group === variable.group && at.binding === variable.binding);
+      const copy = bindingAt([...result, ...inputs], variable);
       if (copy) alter(variable, bytesOfBinding(copy));
     }
     return this.run(kernel, plan, result, inputs);
@@ -170,14 +162,14 @@ export class Trials {
   /** The trial's result once the workgroups outside the sample have run too. */
   wholeResult({ result, plan }: Trial): Binding[] {
     if (!plan.sample) return result;
-    const whole = result.map(copyOf);
+    const whole = result.map(copyOfBinding);
     const kernel = this.subject.plain(plan.subgroupSize);
     this.dispatch(kernel, FORWARD, [...whole, ...this.unwritten], this.except(plan.sample, undefined));
     return whole;
   }
 
   private freshResult(): Binding[] {
-    return this.written.map(({ binding }) => copyOf(binding));
+    return this.written.map(({ binding }) => copyOfBinding(binding));
   }
 
   private except(left: readonly number[], among: readonly number[] | undefined): number[] {

@@ -1,13 +1,13 @@
 // Reruns any program and judges it by the files that it writes. Its kernels are out of sight, so no cause is named.
 import { cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { addIfNew, groupBy } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
 import { verdictOf } from '../../base/verdict.js';
 import type { Setting } from '../../diagnose/file-report.js';
 import type { Progress } from '../../diagnose/investigation.js';
 import { emptyCoverage, type Finding, type ScenarioReport, type VariantFinding } from '../../diagnose/report.js';
 import { accessing } from '../../formats/file-errors.js';
-
 import { ComparisonTally } from './comparison-tally.js';
 import { compareNumbers } from './difference.js';
 import { type ProgramOptions, type ProgramRun, ProgramRuns } from './program-runs.js';
@@ -61,9 +61,11 @@ export async function diagnoseFiles(
         explains: finding.kind === 'unexplained' ? [null] : [],
       }),
     );
-    const runsByDigest = new Map(digests.map((digest): [string, number[]] => [digest, []]));
-    for (const [index, digest] of digests.entries()) runsByDigest.get(digest)?.push(first.run + index);
-    const results = [...runsByDigest].map(([digest, runs]) => ({ digest, runs }));
+    const runs = digests.map((_, index) => first.run + index);
+    const results = Array.from(
+      groupBy(runs, (run) => digests[run - first.run]),
+      ([digest, alike]) => ({ digest, runs: alike }),
+    );
     const verdict = verdictOf(findings);
     const variant = {
       reduction: null,
@@ -133,13 +135,13 @@ async function repeat(
   const lane = async (): Promise<void> => {
     for (let index = next++; index < total; index = next++) {
       const result = await runOne(index);
-      if (!seen.has(result.digest)) {
-        seen.add(result.digest);
-        await tally.add(result);
-      }
+      if (addIfNew(seen, result.digest)) await tally.add(result);
       kept.add(result);
-      for (const held of kept)
-        if (held !== first && held.run !== tally.earliest?.run && kept.delete(held)) program.discard(held);
+      for (const held of kept) {
+        if (held === first || held.run === tally.earliest?.run) continue;
+        kept.delete(held);
+        program.discard(held);
+      }
     }
   };
   await Promise.all(Array.from({ length: options.workers }, () => lane().catch((error) => failed.abort(error))));

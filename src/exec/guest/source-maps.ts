@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire, SourceMap } from 'node:module';
 import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { getOrCreate } from '../../base/collections.js';
 import type { CallSite } from '../../base/source.js';
 
 /** Where each script says its map is, by the script's path. Empty for a script that has none. */
@@ -10,8 +11,7 @@ const mapUrls = new Map<string, string>();
 const translators = new Map<string, (site: CallSite) => CallSite>();
 
 export function inSource(site: CallSite): CallSite {
-  const translate = translators.get(site.file) ?? translatorFor(site.file);
-  translators.set(site.file, translate);
+  const translate = getOrCreate(translators, site.file, () => translatorFor(site.file));
   return translate(site);
 }
 

@@ -1,5 +1,7 @@
 // Boxes of cells, and where two lists of them overlap.
 
+import { groupBy } from '../../base/collections.js';
+
 /** Inclusive bounds on three axes. Axes that a plotfile lacks run from 0 to 0. */
 export interface Box {
   lo: number[];
@@ -111,13 +113,7 @@ export function overlapsOf(boxes: readonly Box[], others: readonly Box[]): { ove
 function indexBoxes(boxes: readonly Box[]): (box: Box) => number[] {
   const pitch = AXES.map((axis) => boxes.reduce((largest, box) => Math.max(largest, extent(box, axis)), 1));
   const bucketOf = (cell: readonly number[]): number[] => cell.map((index, axis) => Math.floor(index / pitch[axis]));
-  const buckets = new Map<string, number[]>();
-  for (const [index, box] of boxes.entries()) {
-    const key = bucketOf(box.lo).join();
-    const bucket = buckets.get(key);
-    if (bucket) bucket.push(index);
-    else buckets.set(key, [index]);
-  }
+  const buckets = groupBy(boxes.keys(), (index) => bucketOf(boxes[index].lo).join());
   return (box) => {
     const [from, to] = [bucketOf(box.lo.map((index, axis) => index - pitch[axis] + 1)), bucketOf(box.hi)];
     const found: number[] = [];

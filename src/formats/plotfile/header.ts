@@ -1,6 +1,7 @@
 // Opens an AMReX plotfile: parses its text files, and checks that the data files hold what those claim.
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
+import { getOrCreate } from '../../base/collections.js';
 import { InputError, UnsupportedError } from '../../base/errors.js';
 import { ELEMENT_BYTES } from '../../numeric/field.js';
 import { type BinaryFile, fileSize, withFile } from '../binary-file.js';
@@ -176,8 +177,7 @@ function readPatches(prefix: string, names: string[], dimensions: number, boxCou
   for (const index of boxes.keys()) {
     text.skip('FabOnDisk:');
     const path = pathWithin(dirname(prefix), text);
-    if (!byFile.has(path)) byFile.set(path, []);
-    byFile.get(path)?.push({ index, offset: text.integer('an offset') });
+    getOrCreate(byFile, path, () => []).push({ index, offset: text.integer('an offset') });
   }
 
   const fabs = Array<Fab>(count);
