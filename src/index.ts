@@ -10,7 +10,8 @@ export { DetcheckError, InputError, RunError, UnsupportedError } from './base/er
 export type { Launch } from './base/launch.js';
 export type { Random } from './base/random.js';
 export type { FindingKind, Verdict } from './base/verdict.js';
-export { compareFieldSets, compareFields, type FieldComparison } from './compare/fields.js';
+export type { FieldComparison } from './compare/comparison.js';
+export { compareFieldSets, compareFields } from './compare/fields.js';
 export type { Invariant } from './compare/invariants.js';
 export type { Tolerance, Tolerances } from './compare/tolerances.js';
 export { cpuControls } from './device/cpu/controls.js';

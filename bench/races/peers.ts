@@ -17,7 +17,7 @@ const WORKGROUP_SIZES: Record<string, number[]> = {
 export const isInstalled = (program: string): boolean => !spawnSync(program, ['--version']).error;
 
 /** The arguments that run a kernel's twin in Oclgrind, on the launch's own bytes and one thread. */
-export function oclgrindArguments(folder: string, name: string, launch: Launch): string[] {
+function oclgrindArguments(folder: string, name: string, launch: Launch): string[] {
   const local = WORKGROUP_SIZES[name] ?? [256, 1, 1];
   const global = launch.workgroups.map((count, axis) => count * local[axis]);
   const buffers = launch.bindings.flatMap(({ resource }) =>

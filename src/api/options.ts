@@ -9,6 +9,7 @@ import type { Shard } from '../gate/shards.js';
 import { REDUCTION_MODES } from '../reduce/types.js';
 import type { SubjectOptions } from '../runner/scenario-subject.js';
 import type { ParamValues } from '../scenario/params.js';
+import { paramValueSchema } from '../scenario/params.js';
 
 export interface SettledOptions extends DiagnoseOptions, Omit<SubjectOptions, 'repeat'>, BaselineOptions {
   engine: EngineChoice;
@@ -41,7 +42,7 @@ export const runSchema = z.strictObject({
   engine: z.enum(['auto', 'gpu', 'cpu']).default('auto'),
   adapter: z.string().optional(),
   seed: z.int().nonnegative().default(0),
-  params: z.record(z.string(), z.union([z.number(), z.string(), z.boolean()])).default({}),
+  params: z.record(z.string(), paramValueSchema).default({}),
   reductions: z
     .array(z.enum(REDUCTION_MODES))
     .min(1)

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DetcheckError, InputError } from '../base/errors.js';
 import { displayPath } from '../base/paths.js';
+import { secondsSince } from '../base/time.js';
 import { failedScenario, type Report, type ScenarioReport } from '../diagnose/report.js';
 import { defaultName, findScenarios } from '../scenario/find.js';
 import { gated, type Job } from './gated.js';
@@ -47,7 +48,7 @@ export async function runFile(file: string, options: SettledOptions, watchers: R
     if (!(error instanceof DetcheckError) || watchers.signal?.aborted) throw error;
     return failedScenario({ name, path: displayPath(file), params: options.params, seed: options.seed }, error.message);
   });
-  return { ...report, seconds: Math.round(performance.now() - started) / 1000 };
+  return { ...report, seconds: secondsSince(started) };
 }
 
 /** Two scenarios may share a name, and must not overwrite each other's files. */

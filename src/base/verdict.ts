@@ -54,8 +54,7 @@ export interface FindingBase<Kind extends FindingKind = FindingKind> {
 }
 
 export function verdictOf(findings: readonly Pick<FindingBase, 'kind' | 'severity'>[]): Verdict {
-  const errors = new Set(findings.filter(({ severity }) => severity === 'error').map(({ kind }) => kind));
-  return FINDING_KINDS.find((kind) => errors.has(kind)) ?? 'reproducible';
+  return worstVerdict(findings.filter(({ severity }) => severity === 'error').map(({ kind }) => kind));
 }
 
 export function worstVerdict(verdicts: readonly Verdict[]): Verdict {

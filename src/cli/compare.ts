@@ -1,6 +1,7 @@
 // `detcheck compare A B`: the flags of AMReX's `fcompare`, spelt as it spells them, and detcheck's own.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError } from '../base/errors.js';
+import { jsonText } from '../base/json.js';
 import type { CompareOptions, FileComparison } from '../compare/file-comparison.js';
 import type { Zone } from '../compare/plotfile-zones.js';
 import type { Norm, Tolerance, Tolerances } from '../compare/tolerances.js';
@@ -113,7 +114,7 @@ async function compare(a: string, b: string, flags: Flags): Promise<void> {
   }
   if (flags.json) {
     const { writeOutput } = await import('./output.js');
-    writeOutput(flags.json, `${JSON.stringify({ schema: 1, ...comparison, zone }, null, 2)}\n`);
+    writeOutput(flags.json, jsonText({ schema: 1, ...comparison, zone }));
   }
   process.exitCode = comparison.passed ? 0 : 1;
 }

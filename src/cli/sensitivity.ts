@@ -1,6 +1,7 @@
 // `detcheck sensitivity`: how far round-off alone moves each output, and which lines cause it.
 import { type Command, Option } from 'commander';
 import type { SensitivityOptions } from '../api/sensitivity.js';
+import { jsonText } from '../base/json.js';
 import { addReportOptions } from './report-options.js';
 import { addEngineOptions, commaList, type SharedFlags, setting, wholeNumber } from './shared-options.js';
 
@@ -49,7 +50,7 @@ async function measure(
   );
   const screen = json === '-' ? process.stderr : process.stdout;
   screen.write(formatSensitivity(report, textOptionsFor(screen)));
-  if (json !== undefined) writeOutput(json, `${JSON.stringify(report, null, 2)}\n`);
+  if (json !== undefined) writeOutput(json, jsonText(report));
   if (tolerances !== undefined) {
     const note = `Measured by detcheck sensitivity on ${report.name}, with ${report.members} members on ${report.adapter?.name}.`;
     writeToleranceFile(tolerances, report.tolerances, note);

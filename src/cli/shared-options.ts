@@ -74,7 +74,7 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-export function positiveNumber(text: string): number {
+function positiveNumber(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a positive number.');
   return Number(text);
 }

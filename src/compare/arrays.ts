@@ -1,6 +1,13 @@
 // Compares two arrays on disk, a stretch at a time.
 import { CHUNK_BYTES } from '../formats/binary-file.js';
-import { type ByteReader, type Column, columnBytes, inCOrder, type StoredArray } from '../formats/stored-array.js';
+import {
+  type ByteReader,
+  type Column,
+  columnBytes,
+  columnName,
+  inCOrder,
+  type StoredArray,
+} from '../formats/stored-array.js';
 import { cellIndices, product } from '../numeric/field.js';
 import { Comparator, type Locate } from './comparator.js';
 import type { FieldComparison } from './comparison.js';
@@ -17,7 +24,7 @@ export class ArrayBuffers {
 }
 
 export function columnsByName(name: string, { columns }: StoredArray): Map<string, Column> {
-  return new Map(columns.map((column) => [column.name ? `${name}.${column.name}` : name, column]));
+  return new Map(columns.map((column) => [columnName(name, column), column]));
 }
 
 /** One comparison for each column that both have. Indices in labels are NumPy's. */

@@ -77,6 +77,11 @@ export function isLastBitNoise(type: ElementType, maxUlps: number): boolean {
   return isFloat(type) && maxUlps <= LAST_BIT_ULPS;
 }
 
+/** Whether differences of this pattern are no larger than round-off makes. */
+export function isRoundOffPattern(pattern: Pattern | undefined): boolean {
+  return pattern === 'last-bit' || pattern === 'round-off';
+}
+
 export function patternOf(
   figures: Omit<FieldComparison, 'pattern'>,
   seen: { nonFinite: boolean; sameValues: boolean },

@@ -7,8 +7,6 @@ import { Comparator } from './comparator.js';
 import type { FieldComparison } from './comparison.js';
 import { checkToleranceNames, type Tolerance, type Tolerances, toleranceFor } from './tolerances.js';
 
-export type { ElementDifference, FieldComparison, Pattern } from './comparison.js';
-
 /** One comparison per component. An expected field without components is taken to be laid out like the actual one. */
 export function compareFields(actual: Field, expected: Field, tolerance?: Tolerance): FieldComparison[] {
   return compareFieldSets([actual], [{ ...expected, name: actual.name }], { default: tolerance });

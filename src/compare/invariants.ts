@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { InputError, unreachable } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import { elementAt, fieldOf, numbersOf, splitComponents } from '../numeric/elements.js';
-import { componentNames, elementCount, elementLabel, type Field, isFloat } from '../numeric/field.js';
+import { componentNames, elementCount, elementLabel, type Field, isFloat, isPartOf } from '../numeric/field.js';
 import { FLOAT_FORMATS, formatValue } from '../numeric/floats.js';
 import { compareFields } from './fields.js';
 
@@ -118,7 +118,7 @@ export class InvariantChecker {
 
   /** Whether `check` has a use for the output or checkpointed value of this name. */
   needs(name: string): boolean {
-    return this.watches.some(({ fieldNames }) => fieldNames.some((wanted) => `${wanted}.`.startsWith(`${name}.`)));
+    return this.watches.some(({ fieldNames }) => fieldNames.some((wanted) => isPartOf(wanted, name)));
   }
 
   /** Call once for each step, in order. */

@@ -1,7 +1,7 @@
 // How far a field may lie from its reference, and the file that records it.
-
 import { z } from 'zod';
 import { InputError } from '../base/errors.js';
+import { jsonText } from '../base/json.js';
 import { unknownName } from '../base/suggest.js';
 import { replaceFile } from '../formats/atomic-file.js';
 import { readJsonFile } from '../formats/text-file.js';
@@ -81,6 +81,6 @@ export function readToleranceFile(path: string): Tolerances {
 }
 
 export function writeToleranceFile(path: string, tolerances: Tolerances, note?: string): void {
-  const text = `${JSON.stringify({ schema: 1, note, ...tolerances }, null, 2)}\n`;
+  const text = jsonText({ schema: 1, note, ...tolerances });
   replaceFile(path, text);
 }

@@ -57,7 +57,7 @@ export async function openDevice(options: OpenOptions = {}): Promise<OpenedDevic
   return { device: await adapter.requestDevice(everythingOffered(adapter)), description };
 }
 
-export function everythingOffered(adapter: GPUAdapter): GPUDeviceDescriptor {
+function everythingOffered(adapter: GPUAdapter): GPUDeviceDescriptor {
   return { requiredFeatures: [...adapter.features] as GPUFeatureName[], requiredLimits: limitsOf(adapter.limits) };
 }
 

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { InputError, RunError } from '../base/errors.js';
+import { secondsSince } from '../base/time.js';
 import { verdictOf } from '../base/verdict.js';
 import { saveFields } from '../formats/fields.js';
 import { REDUCTION_MODES, type ReductionMode } from '../reduce/types.js';
@@ -33,7 +34,7 @@ export async function diagnose(
   const diagnosis = new Diagnosis(subject, options, progress);
   const outcome = await diagnosis.outcome().finally(() => diagnosis.close());
   const { name, path, params, concurrency: workers } = subject;
-  const seconds = Math.round(performance.now() - started) / 1000;
+  const seconds = secondsSince(started);
   return { name, path, verdict: scenarioVerdict(outcome), params, seed: options.seed, workers, seconds, ...outcome };
 }
 

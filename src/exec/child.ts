@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { InputError, messageOf, RunError } from '../base/errors.js';
+import { timerDelayMs } from '../base/time.js';
 import { DRIVER_CHATTER } from '../device/dawn.js';
 
 export interface ChildRequest {
@@ -70,7 +71,7 @@ export async function runChild({
   const cancel = stop('was stopped');
   const timer = setTimeout(
     stop(`ran past the time limit of ${timeoutSeconds} s`),
-    Math.min((timeoutSeconds + graceSeconds) * 1000, 2 ** 31 - 1),
+    timerDelayMs(timeoutSeconds + graceSeconds),
   );
   const closed = new Promise((resolve) => child.once('close', resolve));
   signal?.addEventListener('abort', cancel);

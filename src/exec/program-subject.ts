@@ -1,11 +1,10 @@
 // A Node program as a subject: each run is a fresh process, whose devices write journals into a folder.
 import { setMaxListeners } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { errorFrom } from '../base/errors.js';
+import { GRACE_SECONDS } from '../base/time.js';
 import type { OpenOptions } from '../device/open.js';
-import { accessing } from '../formats/file-errors.js';
+import { makeTemporaryFolder } from '../formats/temporary-folder.js';
 import type { RunRecord, RunRequest, Subject } from '../runner/subject.js';
 import { programError, runChild } from './child.js';
 import { type DeviceTrace, deviceTrace } from './device-trace.js';
@@ -18,9 +17,6 @@ export interface ProgramOptions extends OpenOptions {
   workers: number;
   timeoutSeconds: number;
 }
-
-/** The CPU engine stops by itself at the limit, and names the loop; this lets it. */
-const GRACE_SECONDS = 2;
 
 export class ProgramSubject implements Subject {
   readonly name: string;
@@ -44,7 +40,7 @@ export class ProgramSubject implements Subject {
   }
 
   async run(request: RunRequest): Promise<RunRecord> {
-    const folder = accessing('write', tmpdir(), () => mkdtempSync(join(tmpdir(), 'detcheck-run-')));
+    const folder = makeTemporaryFolder();
     const running = this.runIn(folder, request).finally(() => {
       this.underWay.delete(running);
       rmSync(folder, { recursive: true, force: true });

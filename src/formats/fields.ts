@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import { fieldOf, numbersOf, splitComponents } from '../numeric/elements.js';
-import { elementCount, type Field, product } from '../numeric/field.js';
+import { cellCount, type Field, product } from '../numeric/field.js';
 import { replaceFile } from './atomic-file.js';
 import { MAX_LOADED_BYTES } from './binary-file.js';
 import { fileNameOf, openDataset, stemOf } from './dataset.js';
@@ -13,7 +13,7 @@ import { overlapsOf, shapeOf, volume } from './plotfile/boxes.js';
 import { openPlotfile } from './plotfile/header.js';
 import { withReaders } from './plotfile/reader.js';
 import { writePlotfile } from './plotfile/writer.js';
-import { columnBytes, loadItems, type StoredArray } from './stored-array.js';
+import { columnBytes, columnName, loadItems, type StoredArray } from './stored-array.js';
 
 export type SaveFormat = 'npy' | 'plotfile';
 
@@ -29,7 +29,7 @@ export function saveFields(folder: string, fields: readonly Field[], format: Sav
 }
 
 function gridOf(field: Field): readonly number[] {
-  return field.shape?.length ? field.shape : [elementCount(field) / (field.components?.length ?? 1)];
+  return field.shape?.length ? field.shape : [cellCount(field)];
 }
 
 function fieldsOfLargestGrid(fields: readonly Field[]): Field[] {
@@ -77,7 +77,7 @@ export async function loadFields(path: string): Promise<Field[]> {
 async function arrayFields(name: string, array: StoredArray): Promise<Field[]> {
   const items = await loadItems(array);
   return array.columns.map((column) => ({
-    name: column.name ? `${name}.${column.name}` : name,
+    name: columnName(name, column),
     type: column.type,
     shape: array.shape.toReversed(),
     bytes: columnBytes(items, array.itemBytes, column),

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import type { Random } from '../base/random.js';
 import { unknownName } from '../base/suggest.js';
+import { dataViewOf } from '../numeric/elements.js';
 import { FLOAT_FORMATS } from '../numeric/floats.js';
 import { type ArrayType, arrayOf, type ScalarKind, scalarSlots, type Type, typeName, U32 } from '../wgsl/types.js';
 
@@ -40,7 +41,8 @@ export function fillValue(fill: Fill, kind: ScalarKind, index: number, random: R
   if (typeof fill === 'number') return fill;
   if (fill === 'index') return index;
   const integer = kind in INTEGER_RANGES;
-  const { min, max } = fill !== 'random' ? fill : integer ? { min: 0, max: 255 } : { min: -1, max: 1 };
+  const randomRange = integer ? { min: 0, max: 255 } : { min: -1, max: 1 };
+  const { min, max } = fill === 'random' ? randomRange : fill;
   if (!integer) return min + random() * (max - min);
   return Math.ceil(min) + Math.floor(random() * (Math.floor(max) - Math.ceil(min) + 1));
 }
@@ -51,7 +53,7 @@ export class ValueWriter {
   private readonly where: string;
 
   constructor(bytes: Uint8Array, where: string) {
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.view = dataViewOf(bytes);
     this.where = where;
   }
 

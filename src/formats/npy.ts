@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import { copyStrided, splitComponents } from '../numeric/elements.js';
-import { ELEMENT_BYTES, type ElementType, elementCount, type Field, product } from '../numeric/field.js';
+import { cellCount, ELEMENT_BYTES, type ElementType, type Field, product } from '../numeric/field.js';
 import { roundUp } from '../numeric/multiples.js';
 import { withFile } from './binary-file.js';
 import { type ArrayLayout, type Column, fileReader, type ItemType, type StoredArray } from './stored-array.js';
@@ -133,7 +133,7 @@ export function descrOf(type: ElementType): string {
 /** The field's `[i, j, k]` becomes NumPy's `[k, j, i]`, and its components a record's fields. */
 export function encodeNpy(field: Field): Buffer {
   const { type, components } = field;
-  const cells = elementCount(field) / (components?.length ?? 1);
+  const cells = cellCount(field);
   const shape = field.shape?.toReversed() ?? [cells];
   const scalar = `'${descrOf(type)}'`;
   const descr = components

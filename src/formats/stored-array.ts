@@ -36,6 +36,11 @@ export interface StoredArray extends ArrayLayout {
   open(): ByteReader | Promise<ByteReader>;
 }
 
+/** `state.density` for a record's field, or just the name of a plain array. */
+export function columnName(arrayName: string, { name }: Column): string {
+  return name ? `${arrayName}.${name}` : arrayName;
+}
+
 export function fileReader(path: string, start: number): ByteReader {
   const file = new BinaryFile(path);
   let position = start;

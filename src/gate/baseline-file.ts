@@ -4,10 +4,12 @@ import { dirname } from 'node:path';
 import { z } from 'zod';
 import { addIfNew } from '../base/collections.js';
 import { InputError, messageOf } from '../base/errors.js';
+import { jsonText } from '../base/json.js';
 import { replaceFile } from '../formats/atomic-file.js';
 import { accessing } from '../formats/file-errors.js';
 import { readJsonFile } from '../formats/text-file.js';
 import { REDUCTION_MODES } from '../reduce/types.js';
+import { paramValueSchema } from '../scenario/params.js';
 
 const FORMAT = 1;
 
@@ -20,7 +22,7 @@ const digests = z.record(z.string(), digest);
 /** The order of the keys here is their order in the file. */
 const entrySchema = z.strictObject({
   scenario: z.string(),
-  params: z.record(z.string(), z.union([z.number(), z.string(), z.boolean()])),
+  params: z.record(z.string(), paramValueSchema),
   seed: z.int(),
   reduction: z.enum(REDUCTION_MODES).nullable(),
   adapter: z.string(),
@@ -67,7 +69,7 @@ export function formatBaseline(entries: readonly BaselineEntry[]): string {
       outputs: sortedKeys(entry.outputs),
       steps: entry.steps.map(sortedKeys),
     }));
-  return `${JSON.stringify({ detcheckBaseline: FORMAT, entries: sorted }, null, 2)}\n`;
+  return jsonText({ detcheckBaseline: FORMAT, entries: sorted });
 }
 
 function sortedKeys<Value>(record: Record<string, Value>): Record<string, Value> {

@@ -1,6 +1,5 @@
 // Comparing finished scenarios with a baseline, or recording them in it. The control has none.
-import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { addIfNew } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
@@ -10,6 +9,7 @@ import { firstDifference } from '../diagnose/repeats.js';
 import type { BaselineCheck, Finding, ScenarioReport, Upgrade, VariantReport } from '../diagnose/report.js';
 import { loadFields } from '../formats/fields.js';
 import { accessing } from '../formats/file-errors.js';
+import { makeTemporaryFolder } from '../formats/temporary-folder.js';
 import { NUMERICS_VERSION } from '../numeric/digest.js';
 import type { Field } from '../numeric/field.js';
 import { runDigest } from '../runner/subject.js';
@@ -39,7 +39,7 @@ export class Baseline {
     private readonly options: BaselineOptions,
   ) {
     this.entries = readBaseline(file);
-    if (options.baselineOutputs !== undefined) this.archive = mkdtempSync(join(tmpdir(), 'detcheck-'));
+    if (options.baselineOutputs !== undefined) this.archive = makeTemporaryFolder();
   }
 
   close(): void {
@@ -47,7 +47,9 @@ export class Baseline {
   }
 
   async apply(scenario: ScenarioReport): Promise<ScenarioReport> {
-    const own = new Map(scenario.variants.flatMap((variant) => entryOf(scenario, variant).map((e) => [variant, e])));
+    const own = new Map(
+      scenario.variants.flatMap((variant) => entryOf(scenario, variant).map((entry) => [variant, entry])),
+    );
     if ([...own.values()].some((entry) => !addIfNew(this.keysSeen, keyOf(entry)))) {
       const problem = `Two scenarios are named ${scenario.name}, so a baseline cannot tell them apart. Rename one.`;
       return withProblems(scenario, [problem]);
@@ -61,7 +63,8 @@ export class Baseline {
     for (const [variant, entry] of own) {
       const known = this.nearest(entry);
       const upgrades = known ? upgradesBetween(known, entry) : [];
-      const outcome = !known ? 'missing' : sameResult(known, entry) ? 'same' : 'changed';
+      let outcome: BaselineCheck['outcome'] = 'missing';
+      if (known) outcome = sameResult(known, entry) ? 'same' : 'changed';
       checks.set(variant, { file: this.file, outcome, upgrades });
       if (known && outcome === 'changed') changes.push(await this.change(known, variant, entry, upgrades));
     }
@@ -131,8 +134,8 @@ export class Baseline {
     this.dropOutputs(before.filter(({ digest }) => !after.some((entry) => entry.digest === digest)));
     const checkOf = (entry: BaselineEntry): BaselineCheck => {
       const known = before.find((each) => keyOf(each) === keyOf(entry));
-      const outcome = !known ? 'added' : sameResult(known, entry) ? 'same' : 'replaced';
-      return { file, outcome, upgrades: [] };
+      if (!known) return { file, outcome: 'added', upgrades: [] };
+      return { file, outcome: sameResult(known, entry) ? 'same' : 'replaced', upgrades: [] };
     };
     return withChecks(scenario, new Map([...own].map(([variant, entry]) => [variant, checkOf(entry)])));
   }

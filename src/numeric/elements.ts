@@ -2,6 +2,7 @@
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import { InputError } from '../base/errors.js';
 import {
+  cellCount,
   checkLayout,
   componentNames,
   ELEMENT_BYTES,
@@ -38,6 +39,10 @@ type Elements = Pick<Field, 'type' | 'bytes'>;
 
 export function bytesOf(view: ArrayBufferView): Uint8Array {
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+}
+
+export function dataViewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 export function viewOf<Type extends ElementType>(type: Type, bytes: Uint8Array): InstanceType<(typeof ARRAYS)[Type]> {
@@ -113,7 +118,7 @@ function tabulateHalves(): Float32Array {
 /** One element, exactly: 64-bit integers come as `bigint`. */
 export function elementAt({ type, bytes }: Elements, elementIndex: number): number | bigint {
   if (type !== 'f16') return viewOf(type, bytes)[elementIndex];
-  return getFloat16(new DataView(bytes.buffer, bytes.byteOffset), 2 * elementIndex, true);
+  return getFloat16(dataViewOf(bytes), 2 * elementIndex, true);
 }
 
 /** Where evenly spaced items lie, in bytes. */
@@ -146,7 +151,7 @@ export function splitComponents(field: Field): Field[] {
   const { type, shape, components, planar } = field;
   const size = ELEMENT_BYTES[type];
   checkLayout(field.name, field, elementCount(field));
-  const cells = elementCount(field) / components.length;
+  const cells = cellCount(field);
   return componentNames(field).map((name, component) => {
     const byteOffset = elementIndexOf(field, component, 0) * size;
     if (planar) return { name, type, shape, bytes: field.bytes.subarray(byteOffset, byteOffset + cells * size) };

@@ -46,11 +46,23 @@ export function elementCount(field: Field): number {
   return Math.floor(field.bytes.length / ELEMENT_BYTES[field.type]);
 }
 
-/** Refuses a layout that does not describe exactly `count` elements. */
-export function checkLayout(name: string, { shape, components }: Partial<FieldLayout>, count: number): void {
+export function cellCount(field: Field): number {
+  return elementCount(field) / (field.components?.length ?? 1);
+}
+
+/** Whether a layout describes exactly `count` elements. */
+export function layoutFits({ shape, components }: Partial<FieldLayout>, count: number): boolean {
   const perCell = components?.length ?? 1;
-  if (shape ? product(shape) * perCell === count : count % perCell === 0) return;
-  const parts = [shape && `the shape ${shape.join(' × ')}`, components && `${perCell} components`].filter(Boolean);
+  return shape ? product(shape) * perCell === count : count % perCell === 0;
+}
+
+/** Refuses a layout that does not fit. */
+export function checkLayout(name: string, layout: Partial<FieldLayout>, count: number): void {
+  if (layoutFits(layout, count)) return;
+  const { shape, components } = layout;
+  const parts = [shape && `the shape ${shape.join(' × ')}`, components && `${components.length} components`].filter(
+    Boolean,
+  );
   throw new InputError(`"${name}" holds ${count} values, which does not fit ${parts.join(' with ')}.`);
 }
 
@@ -67,7 +79,7 @@ export function cellIndices(shape: readonly number[], cell: number): number[] {
 /** A label such as `density[12, 7, 30]` or `state.energy[5]`. A lone number is just its name. */
 export function elementLabel(field: Field, elementIndex: number): string {
   const perCell = field.components?.length ?? 1;
-  const cells = elementCount(field) / perCell;
+  const cells = cellCount(field);
   const component = field.planar ? Math.floor(elementIndex / cells) : elementIndex % perCell;
   const cell = field.planar ? elementIndex % cells : Math.floor(elementIndex / perCell);
   const name = componentNames(field)[component];
@@ -79,8 +91,13 @@ export function componentNames({ name, components }: Pick<Field, 'name' | 'compo
   return components?.map((component) => `${name}.${component}`) ?? [name];
 }
 
+/** Whether `name` is that of the field, or of one of its components. */
+export function isPartOf(name: string, fieldName: string): boolean {
+  return name === fieldName || name.startsWith(`${fieldName}.`);
+}
+
 /** The position within the whole field of one cell of one component. */
 export function elementIndexOf(field: Field, component: number, cell: number): number {
   const perCell = field.components?.length ?? 1;
-  return field.planar ? component * (elementCount(field) / perCell) + cell : cell * perCell + component;
+  return field.planar ? component * cellCount(field) + cell : cell * perCell + component;
 }

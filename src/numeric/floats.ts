@@ -2,14 +2,14 @@
 import { f16round } from '@petamoriken/float16';
 import { type ElementType, type FloatType, isFloat } from './field.js';
 
-export interface FloatFormat {
+interface FloatTraits {
   /** Stored bits of the significand. */
   fractionBits: number;
   smallestNormal: number;
   round(value: number): number;
 }
 
-export const FLOAT_FORMATS: Readonly<Record<FloatType, FloatFormat>> = {
+export const FLOAT_FORMATS: Readonly<Record<FloatType, FloatTraits>> = {
   f16: { fractionBits: 10, smallestNormal: 2 ** -14, round: f16round },
   f32: { fractionBits: 23, smallestNormal: 2 ** -126, round: Math.fround },
   f64: { fractionBits: 52, smallestNormal: 2 ** -1022, round: (value) => value },
@@ -25,7 +25,7 @@ function doublesBetween(low: number, high: number): number {
   return (words[3] - words[1]) * 2 ** 32 + (words[2] - words[0]);
 }
 
-function stepsBetween(low: number, high: number, { fractionBits, smallestNormal }: FloatFormat): number {
+function stepsBetween(low: number, high: number, { fractionBits, smallestNormal }: FloatTraits): number {
   const subnormalSpan = Math.min(high, smallestNormal) - Math.min(low, smallestNormal);
   const normalDoubles = doublesBetween(Math.max(low, smallestNormal), Math.max(high, smallestNormal));
   return (

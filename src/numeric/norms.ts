@@ -12,7 +12,7 @@ export interface BlockSums {
   finite: boolean;
 }
 
-export function sumsOf(values: Float64Array): BlockSums {
+function sumsOf(values: Float64Array): BlockSums {
   let sum = 0;
   let squares = 0;
   let largest = 0;

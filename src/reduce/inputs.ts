@@ -4,7 +4,7 @@ import { nameOf, USAGE } from './buffers.js';
 import type { BoxInput, BufferInput, ExpressionInput, RangeInput, Reduction, Triple } from './types.js';
 
 /** The most whose exact bins fit in the workgroup memory that every device has. */
-export const MAX_TERMS = 112;
+const MAX_TERMS = 112;
 
 /** Element (x, y, z) is at `start + dot((x, y, z), pitches)`. */
 export interface View {

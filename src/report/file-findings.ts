@@ -1,5 +1,6 @@
 // The words for a program that was judged by its output files.
 import { unreachable } from '../base/errors.js';
+import { isRoundOffPattern } from '../compare/comparison.js';
 import type { FileCoverage, FilesFinding, VariableEffect } from '../diagnose/file-report.js';
 import { describeComparison, formatFigure } from './comparison.js';
 import { describeDiscrepancy } from './file-comparison.js';
@@ -72,7 +73,7 @@ function fixFor({ where }: FilesFinding): string {
   if (where.kind === 'line')
     return "If such lines may differ, leave them out with --ignore-lines, or the file with --outputs '!NAME'.";
   const pattern = where.kind === 'values' ? where.field.pattern : undefined;
-  if (pattern === 'last-bit' || pattern === 'round-off')
+  if (isRoundOffPattern(pattern))
     return 'It starts as round-off: look for floating-point atomics, and reductions whose order follows the threads.';
   if (pattern === 'permuted')
     return 'The same values come in another order: look for an append through an atomic counter, and sort its result.';

@@ -1,6 +1,7 @@
 // The words for every kind of finding, as plain text that every report format shares.
 import { unreachable } from '../base/errors.js';
 import type { Site } from '../base/source.js';
+import { isRoundOffPattern } from '../compare/comparison.js';
 import type {
   ChangedFinding,
   CheckedFinding,
@@ -164,9 +165,7 @@ function wrongWords(finding: WrongFinding): FindingWords {
             `${describeComparison(field)}; ${counted(field.mismatches, 'mismatch', 'mismatches')} (${describeTolerance(field.tolerance)})`,
         );
       const more = fields.length > FIELDS_LISTED ? [`… and ${fields.length - FIELDS_LISTED} more.`] : [];
-      const roundOff = envelope
-        ? envelope.factor <= 1
-        : fields.every(({ pattern }) => pattern === 'last-bit' || pattern === 'round-off');
+      const roundOff = envelope ? envelope.factor <= 1 : fields.every(({ pattern }) => isRoundOffPattern(pattern));
       const fix = roundOff
         ? 'This looks like round-off. `detcheck sensitivity` measures what tolerance it needs.'
         : 'This is more than round-off. Check the inputs first, then the worst zone.';

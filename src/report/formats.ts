@@ -1,8 +1,9 @@
 // The formats in which a report can be written. Each loads when it is asked for, since most runs need none.
+import { jsonText } from '../base/json.js';
 import type { Report } from '../diagnose/report.js';
 
 const FORMATTERS = {
-  json: async (report: Report) => `${JSON.stringify(report, null, 2)}\n`,
+  json: async (report: Report) => jsonText(report),
   junit: async (report: Report) => (await import('./junit.js')).formatJunit(report),
   sarif: async (report: Report) => (await import('./sarif.js')).formatSarif(report),
   markdown: async (report: Report) => (await import('./markdown.js')).formatMarkdown(report),

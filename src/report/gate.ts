@@ -44,11 +44,11 @@ function describeBaseline({ variants }: ScenarioReport): string[] {
 }
 
 /** What a suppression of one shard does not match, another shard may. */
-export function staleSuppressions({ suppressions = [], shard }: Report): Suppression[] {
+function staleSuppressions({ suppressions = [], shard }: Report): Suppression[] {
   return shard ? [] : suppressions.filter(({ stale }) => stale);
 }
 
-export function describeStale({ kinds, reason, file, line, entry }: Suppression): string {
+function describeStale({ kinds, reason, file, line, entry }: Suppression): string {
   const place = line === undefined ? `entry ${entry} of ${file}` : `${file}:${line}`;
   return `Stale suppression: ${place} ("${reason}") matched no ${kinds.join(' or ')} finding in this run.`;
 }

@@ -1,7 +1,9 @@
 // The report as SARIF 2.1.0, so that a code-scanning service can show each finding on its WGSL line.
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { jsonText } from '../base/json.js';
+import { pathWithin } from '../base/paths.js';
 import type { Site } from '../base/source.js';
 import { FINDING_KINDS, type FindingKind } from '../base/verdict.js';
 import type { Finding, Report, ScenarioReport } from '../diagnose/report.js';
@@ -40,8 +42,8 @@ export function formatSarif(report: Report, root: string = repositoryRoot()): st
       {
         executionSuccessful: problems.length === 0,
         toolExecutionNotifications: [
-          ...problems.map((text) => ({ level: 'error', message: messageOf(text) })),
-          ...describeReportNotes(report).map((text) => ({ level: 'note', message: messageOf(text) })),
+          ...problems.map((text) => ({ level: 'error', message: sarifMessage(text) })),
+          ...describeReportNotes(report).map((text) => ({ level: 'note', message: sarifMessage(text) })),
         ],
       },
     ],
@@ -52,7 +54,7 @@ export function formatSarif(report: Report, root: string = repositoryRoot()): st
     ),
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
-  return `${JSON.stringify(log, null, 2)}\n`;
+  return jsonText(log);
 }
 
 function resultOf(finding: Finding, scenario: ScenarioReport, root: string): object {
@@ -60,7 +62,7 @@ function resultOf(finding: Finding, scenario: ScenarioReport, root: string): obj
   const { kind, severity, suppression, overruled, reductions } = finding;
   const shader = labelledPlaces(finding).map(({ site, label }) => ({
     physicalLocation: { artifactLocation: artifactAt(site.file, root), region: regionOf(site) },
-    message: label ? messageOf(label) : undefined,
+    message: label ? sarifMessage(label) : undefined,
   }));
   const hostPlace = hostPlaceOf(finding, scenario, shader.length === 0);
   const host = hostPlace && {
@@ -72,7 +74,7 @@ function resultOf(finding: Finding, scenario: ScenarioReport, root: string): obj
     ruleId: kind,
     ruleIndex: FINDING_KINDS.indexOf(kind),
     level: excused ? 'note' : severity,
-    message: messageOf([`${headline}.`, ...details, `Fix: ${fix}`, `Scenario: ${scenario.name}.`].join('\n')),
+    message: sarifMessage([`${headline}.`, ...details, `Fix: ${fix}`, `Scenario: ${scenario.name}.`].join('\n')),
     locations: [primary],
     relatedLocations: related.map((location, index) => ({ id: index + 1, ...location })),
     partialFingerprints: shader.length > 0 ? { 'detcheck/v1': fingerprintOf(finding) } : undefined,
@@ -95,9 +97,13 @@ function hostPlaceOf(
     ('at' in finding ? finding.at.callSite : undefined) ??
     (finding.kind === 'host' ? finding.call?.callSite : undefined) ??
     ('divergence' in finding ? finding.divergence.callSite : undefined);
-  const named = finding.kind === 'changed' ? finding.baseline : 'file' in finding ? finding.file : undefined;
-  const file = path ?? named;
+  const file = path ?? fileNamedBy(finding);
   return callSite ?? (needsOne && file !== undefined ? { file, line: 1 } : undefined);
+}
+
+function fileNamedBy(finding: Finding): string | undefined {
+  if (finding.kind === 'changed') return finding.baseline;
+  return 'file' in finding ? finding.file : undefined;
 }
 
 function regionOf({ line, column, length }: Site): object {
@@ -105,14 +111,13 @@ function regionOf({ line, column, length }: Site): object {
 }
 
 function artifactAt(file: string, root: string): object {
-  const below = relative(root, resolve(file));
-  const parts = below.split(sep);
-  if (parts[0] === '..' || isAbsolute(below)) return { uri: pathToFileURL(file).href };
-  return { uri: parts.map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' };
+  const inner = pathWithin(root, file);
+  if (inner === undefined) return { uri: pathToFileURL(file).href };
+  return { uri: inner.split('/').map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' };
 }
 
 /** Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link. */
-function messageOf(text: string): { text: string } {
+function sarifMessage(text: string): { text: string } {
   return { text: text.replace(/[{}]/g, '$&$&').replaceAll('](', '] (') };
 }
 

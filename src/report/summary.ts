@@ -1,5 +1,4 @@
 // A scenario's result in words and rows: its variants, where they part, what was checked, and the verdict.
-
 import { isWider } from '../diagnose/repeats.js';
 import type {
   Coverage,
@@ -185,7 +184,7 @@ function describeLines(sets: readonly LineSet[]): string {
 }
 
 /** The rate of differing runs that this many agreeing ones exclude. */
-export function excludedFailureRate(runs: number): number {
+function excludedFailureRate(runs: number): number {
   return 1 - (1 - CONFIDENCE) ** (1 / (runs - 1));
 }
 

@@ -2,6 +2,7 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { CheckOptions } from '../base/launch-findings.js';
+import { product } from '../numeric/field.js';
 import type { CapturedLaunch } from '../trace/types.js';
 import type { CheckOutcome, CheckTask } from './check-worker.js';
 import { Pool } from './pool.js';
@@ -56,9 +57,8 @@ function batchesOf(launches: readonly CapturedLaunch[]): CapturedLaunch[][] {
       open.set(launch.kernel.id, batch);
       batches.push(batch.launches);
     }
-    const [x, y, z] = launch.workgroups;
     batch.launches.push(launch);
-    batch.workgroups += x * y * z;
+    batch.workgroups += product(launch.workgroups);
   }
   return batches;
 }

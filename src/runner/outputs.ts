@@ -40,13 +40,9 @@ export class OutputReader {
     }
     const isNumbers = Array.isArray(output) && output.every((element) => typeof element === 'number');
     if (typeof output !== 'number' && !isNumbers && !ArrayBuffer.isView(output)) {
-      const found =
-        output instanceof Promise
-          ? 'a promise (is an `await` missing?)'
-          : output === null
-            ? 'null'
-            : `of type ${typeof output}`;
-      throw new InputError(`"${name}" is ${found}. An output is a GPUBuffer of this run, a typed array or a number.`);
+      throw new InputError(
+        `"${name}" is ${describeValue(output)}. An output is a GPUBuffer of this run, a typed array or a number.`,
+      );
     }
     const { type, bytes } = fieldOf(name, output as number | ArrayLike<number>);
     this.describe(name, { type }, bytes.length, !ArrayBuffer.isView(output));
@@ -61,4 +57,9 @@ export class OutputReader {
     if (declared ?? seen) checkLayout(name, layout, byteLength / ELEMENT_BYTES[layout.type]);
     this.layouts[name] = layout;
   }
+}
+
+function describeValue(value: unknown): string {
+  if (value instanceof Promise) return 'a promise (is an `await` missing?)';
+  return value === null ? 'null' : `of type ${typeof value}`;
 }

@@ -1,14 +1,9 @@
 // A pool of worker threads whose tasks end in a result or in one clear error, within a time limit.
 import { Piscina } from 'piscina';
 import { errorFrom, RunError } from '../base/errors.js';
+import { GRACE_SECONDS, timerDelayMs } from '../base/time.js';
 import { userError } from '../scenario/user-error.js';
 import type { Outcome } from './task.js';
-
-/** The longest delay that a timer takes. */
-const LONGEST_MS = 2 ** 31 - 1;
-
-/** The CPU engine stops by itself at the limit, and names the loop; this lets it. */
-const GRACE_SECONDS = 2;
 
 const MOST_THREADS = 256;
 
@@ -39,7 +34,7 @@ export class Pool<Task, Result> {
     const late = new Promise<never>((_, reject) => {
       const error = (): RunError =>
         new RunError(`A run did not finish within ${timeoutSeconds} s. If it only needs longer, raise --timeout.`);
-      timer = setTimeout(() => reject(error()), Math.min((timeoutSeconds + GRACE_SECONDS) * 1000, LONGEST_MS));
+      timer = setTimeout(() => reject(error()), timerDelayMs(timeoutSeconds + GRACE_SECONDS));
     });
     const outcome = await Promise.race([this.piscina.run(task), late])
       .catch((error) => Promise.reject(userError('A worker thread died', error)))

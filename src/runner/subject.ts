@@ -2,7 +2,7 @@
 import type { Violation } from '../compare/invariants.js';
 import type { Tolerances } from '../compare/tolerances.js';
 import type { AdapterDescription } from '../device/open.js';
-import { ELEMENT_BYTES, type Field, type FieldLayout, isFloat, product } from '../numeric/field.js';
+import { ELEMENT_BYTES, type Field, type FieldLayout, isFloat, layoutFits } from '../numeric/field.js';
 import type { ReductionMode } from '../reduce/index.js';
 import type { ParamValues } from '../scenario/params.js';
 import { digestText } from '../trace/hash.js';
@@ -82,8 +82,7 @@ export function runDigest({ steps, outputs }: Pick<Trace, 'steps' | 'outputs'>):
 export function fieldsOf(values: Values, layouts: Record<string, OutputLayout> = {}): Field[] {
   return Object.entries(values).map(([name, bytes]) => {
     const { type, shape, components, planar } = layouts[name] ?? { type: 'u8' };
-    const cellBytes = ELEMENT_BYTES[type] * (components?.length ?? 1);
-    const fits = shape ? product(shape) * cellBytes === bytes.length : bytes.length % cellBytes === 0;
+    const fits = layoutFits({ shape, components }, bytes.length / ELEMENT_BYTES[type]);
     return fits ? { name, type, shape, components, planar, bytes } : { name, type: 'u8', bytes };
   });
 }

@@ -11,7 +11,7 @@ import { parseWith } from '../formats/text-file.js';
 import { ELEMENT_BYTES, type ElementType } from '../numeric/field.js';
 import type { ReductionMode } from '../reduce/index.js';
 import { defaultName } from './find.js';
-import { type ParamValues, resolveParams } from './params.js';
+import { type ParamValues, paramValueSchema, resolveParams } from './params.js';
 import type { OutputSpec, Scenario } from './types.js';
 import { guarded } from './user-error.js';
 
@@ -25,12 +25,11 @@ export interface LoadedScenario {
 }
 
 const callable = z.custom((value) => typeof value === 'function', 'Expected a function.');
-const paramValue = z.union([z.number(), z.string(), z.boolean()]);
 
 const paramRules = z.strictObject({
-  default: paramValue,
+  default: paramValueSchema,
   description: z.string().optional(),
-  choices: z.array(paramValue).optional(),
+  choices: z.array(paramValueSchema).optional(),
   min: z.number().optional(),
   max: z.number().optional(),
   integer: z.boolean().optional(),
@@ -39,7 +38,7 @@ const paramRules = z.strictObject({
 const scenarioSchema = z.strictObject({
   name: z.string().min(1).optional(),
   description: z.string().optional(),
-  params: z.record(z.string(), z.union([paramValue, paramRules])).optional(),
+  params: z.record(z.string(), z.union([paramValueSchema, paramRules])).optional(),
   run: callable,
   reference: callable.optional(),
   outputs: z.unknown().optional(),

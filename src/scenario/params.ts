@@ -1,7 +1,10 @@
 // A scenario's parameters: its defaults, with the user's settings checked against its rules.
+import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import type { ParamSpec, ParamSpecs, ParamValue } from './types.js';
+
+export const paramValueSchema = z.union([z.number(), z.string(), z.boolean()]);
 
 export type ParamValues = Record<string, ParamValue>;
 
@@ -40,11 +43,15 @@ function toNumber(text: string): number {
   return text.trim() === '' ? Number.NaN : Number(text);
 }
 
+function typedLike(example: ParamValue, text: string): ParamValue {
+  if (typeof example === 'number') return toNumber(text);
+  return typeof example === 'boolean' ? BOOLEANS[text.toLowerCase()] : text;
+}
+
 function checked(name: string, text: string, { default: example, choices, min, max, integer }: Rules): ParamValue {
   const refuse = (expected: string): InputError =>
     new InputError(`Parameter "${name}" must be ${expected}, not "${text}".`);
-  const value =
-    typeof example === 'number' ? toNumber(text) : typeof example === 'boolean' ? BOOLEANS[text.toLowerCase()] : text;
+  const value = typedLike(example, text);
   if (choices && !choices.includes(value)) throw refuse(`one of ${choices.join(', ')}`);
   if (typeof value !== typeof example) throw refuse('true or false');
   if (typeof value !== 'number') return value;

@@ -1,6 +1,7 @@
 // Measures how far round-off alone moves a subject's outputs, and where that comes from.
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
+import { secondsSince } from '../base/time.js';
 import { VERSION } from '../base/version.js';
 import type { Progress } from '../diagnose/investigation.js';
 import { FREEDOMS } from '../engine/variation.js';
@@ -69,7 +70,7 @@ export async function measureSensitivity(
     params: subject.params,
     seed,
     workers: subject.concurrency,
-    seconds: Math.round(performance.now() - started) / 1000,
+    seconds: secondsSince(started),
     adapter: plain.adapter,
     reduction: plain.usedReduce ? reduction : null,
     members: members.length,

@@ -1,6 +1,6 @@
 // Which parts of a program touch memory that another invocation may write, or depend on how invocations are placed.
 import { bindingUses, rootFinder } from '../wgsl/reflect.js';
-import { type Expression, type FunctionDeclaration, type Program, type Statement, walk } from '../wgsl/tree.js';
+import { type Expression, type FunctionDeclaration, type Program, type Statement, someNode } from '../wgsl/tree.js';
 
 type Node = Expression | Statement;
 
@@ -57,13 +57,8 @@ export class Sharing {
 /** Makes a function that tells whether a node holds, or calls a function that holds, one that passes `test`. */
 function searchFor(program: Program, test: (node: Node) => boolean): (node: Node) => boolean {
   const holders = new Set<FunctionDeclaration>();
-  const holds = (root: Node): boolean => {
-    let found = false;
-    walk(root, (node) => {
-      found ||= test(node) || (node.kind === 'call' && holders.has(node.callee));
-    });
-    return found;
-  };
+  const holds = (root: Node): boolean =>
+    someNode(root, (node) => test(node) || (node.kind === 'call' && holders.has(node.callee)));
   for (const declaration of program.functions) if (holds(declaration.body)) holders.add(declaration);
   return holds;
 }

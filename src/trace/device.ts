@@ -1,7 +1,7 @@
 // The `GPUDevice` that the program under test sees. Objects that it creates are the real ones, with a few hooks.
 import { isSharedArrayBuffer } from 'node:util/types';
 import { DetcheckError, InputError } from '../base/errors.js';
-import { selectedBytes } from '../device/bytes.js';
+import { operationError, selectedBytes } from '../device/call-arguments.js';
 import type { Transfer } from './commands.js';
 import { expectUsage, RecordedCommands, type RecordingContext, RecordingEncoder } from './recorder.js';
 import type { Region, TracedBuffer } from './resources.js';
@@ -52,7 +52,7 @@ export function tracedDevice(device: GPUDevice, context: DeviceContext): GPUDevi
     },
     async popErrorScope(): Promise<GPUError | null> {
       const error = context.scopes.pop();
-      if (error === undefined) throw new DOMException('No error scope is open.', 'OperationError');
+      if (error === undefined) throw operationError('No error scope is open.');
       return error;
     },
     destroy: () => context.destroyed(),

@@ -1,4 +1,5 @@
 // Sorting a run's launches into classes that take the same paths through memory, so that each can be sampled.
+import { getOrCreate } from '../base/collections.js';
 import type { BufferResource, Size3 } from '../base/launch.js';
 import { integerOffsets } from '../wgsl/reflect.js';
 import type { Type } from '../wgsl/types.js';
@@ -108,9 +109,7 @@ export class LaunchClasses implements Observer {
   }
 
   private integersIn(type: Type): number[] {
-    const offsets = this.integers.get(type) ?? integerOffsets(type, Math.max(type.size, PARAMETER_BYTES));
-    this.integers.set(type, offsets);
-    return offsets;
+    return getOrCreate(this.integers, type, () => integerOffsets(type, Math.max(type.size, PARAMETER_BYTES)));
   }
 
   private mixIntegers(seed: number, type: Type, bytes: Uint8Array | undefined): number {
@@ -123,8 +122,7 @@ export class LaunchClasses implements Observer {
   private mirrorOf({ resource, offset, size }: Region): Uint8Array | undefined {
     if (resource.kind !== 'buffer' || (resource.size > MIRRORED_BYTES && !(resource.usage & GPUBufferUsage.UNIFORM)))
       return undefined;
-    const mirror = this.mirrors.get(resource) ?? new Uint8Array(resource.size);
-    this.mirrors.set(resource, mirror);
+    const mirror = getOrCreate(this.mirrors, resource, () => new Uint8Array(resource.size));
     return mirror.subarray(offset, offset + size);
   }
 }

@@ -1,7 +1,6 @@
 // Command encoders that only record. Playing waits until submit, when probes can go between any two commands.
-
 import type { CallSite } from '../base/source.js';
-import { selectedBytes } from '../device/bytes.js';
+import { type CopyArguments, inLongForm, selectedBytes } from '../device/call-arguments.js';
 import type { BoundGroup, Command, Copy, Dispatch } from './commands.js';
 import type { Pipelines } from './pipelines.js';
 import type { Region, Resources } from './resources.js';
@@ -72,10 +71,8 @@ export class RecordingEncoder extends Labelled {
     return { ...Object.fromEntries(methods), label: descriptor.label ?? '' };
   }
 
-  copyBufferToBuffer(source: GPUBuffer, ...rest: [GPUBuffer, number?] | [number, GPUBuffer, number, number?]): void {
-    const [sourceOffset, target, targetOffset, size] = (
-      typeof rest[0] === 'object' ? [0, rest[0], 0, rest[1]] : rest
-    ) as [number, GPUBuffer, number, number?];
+  copyBufferToBuffer(source: GPUBuffer, ...rest: CopyArguments): void {
+    const [sourceOffset, target, targetOffset, size] = inLongForm(rest);
     const from = this.context.resources.range(source, sourceOffset, size);
     const to = this.context.resources.range(target, targetOffset, from.size);
     this.copy('copyBufferToBuffer', from, to, (encoder) =>

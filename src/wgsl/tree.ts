@@ -258,3 +258,8 @@ export function walk(node: Expression | Statement, visitor: (node: Expression | 
   visitor(node);
   for (const child of optionalChildren(node)) if (child) walk(child, visitor);
 }
+
+/** Whether the node, or any within it, passes `test`. */
+export function someNode(root: Expression | Statement, test: (node: Expression | Statement) => boolean): boolean {
+  return test(root) || childrenOf(root).some((child) => someNode(child, test));
+}

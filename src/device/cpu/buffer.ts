@@ -1,8 +1,9 @@
 // Buffers and their mapping.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { operationError } from '../call-arguments.js';
 import type { DeviceContext } from './context.js';
 import { CpuResource, type Members } from './object.js';
-import { Invalid, operationError, unsigned } from './validator.js';
+import { Invalid, unsigned } from './validator.js';
 
 /** Large enough for any stand-in operation, whose offsets keep only their remainder by 256. */
 const STAND_IN_BYTES = 1024;

@@ -1,4 +1,5 @@
 // Command encoders: copies, clears and query resolution.
+import { type CopyArguments, inLongForm } from '../call-arguments.js';
 import { CpuBuffer } from './buffer.js';
 import { CpuComputePassEncoder } from './compute-pass.js';
 import type { DeviceContext } from './context.js';
@@ -7,10 +8,6 @@ import { CpuQuerySet } from './query-set.js';
 import { CpuCommandBuffer, Recorder, Recording } from './recording.js';
 import { bufferTextureCopy, type Copy, textureCopy } from './texture-copy.js';
 import { Invalid, unsigned } from './validator.js';
-
-type CopyArguments =
-  | [destination: GPUBuffer, size?: number]
-  | [sourceOffset: number, destination: GPUBuffer, destinationOffset: number, size?: number];
 
 export class CpuCommandEncoder extends Recorder implements Members<GPUCommandEncoder> {
   constructor(context: DeviceContext, descriptor?: GPUCommandEncoderDescriptor) {
@@ -29,9 +26,7 @@ export class CpuCommandEncoder extends Recorder implements Members<GPUCommandEnc
   }
 
   copyBufferToBuffer(source: GPUBuffer, ...rest: CopyArguments): void {
-    const [sourceOffset, destination, destinationOffset, givenSize] = (
-      typeof rest[0] === 'object' ? [0, rest[0], 0, rest[1]] : rest
-    ) as [number, GPUBuffer, number, number?];
+    const [sourceOffset, destination, destinationOffset, givenSize] = inLongForm(rest);
     this.recordCopy('copyBufferToBuffer', () => {
       const [from, to] = [usable(this.context, CpuBuffer, source), usable(this.context, CpuBuffer, destination)];
       const [start, target] = [unsigned(sourceOffset), unsigned(destinationOffset)];

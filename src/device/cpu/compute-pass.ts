@@ -1,6 +1,6 @@
 // Compute passes.
 import type { Size3 } from '../../base/launch.js';
-import { selectedBytes } from '../bytes.js';
+import { operationError, selectedBytes } from '../call-arguments.js';
 import { type BoundGroup, CpuBindGroup } from './bind-group.js';
 import { CpuBuffer } from './buffer.js';
 import type { DeviceContext } from './context.js';
@@ -9,7 +9,7 @@ import { CpuComputePipeline } from './pipeline.js';
 import { CpuQuerySet } from './query-set.js';
 import { Recorder, type Recording } from './recording.js';
 import { type UsageScope, usageScope } from './usage-scope.js';
-import { Invalid, operationError, unsigned } from './validator.js';
+import { Invalid, unsigned } from './validator.js';
 
 const NO_OFFSETS: number[] = [];
 

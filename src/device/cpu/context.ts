@@ -1,6 +1,7 @@
 // What all objects of one device share: its validator, its error scopes and its dispatcher.
+import { operationError } from '../call-arguments.js';
 import { Dispatcher } from './dispatcher.js';
-import { Invalid, operationError, type Validator } from './validator.js';
+import { Invalid, type Validator } from './validator.js';
 
 interface ErrorScope {
   filter: GPUErrorFilter;

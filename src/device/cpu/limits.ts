@@ -1,4 +1,5 @@
 // What the CPU engine offers: a desktop GPU's features and limits, on top of the defaults of Dawn's null backend.
+import { operationError } from '../call-arguments.js';
 
 export type LimitName = Exclude<keyof GPUSupportedLimits, '__brand'>;
 export type Limits = Record<LimitName, number>;
@@ -47,7 +48,7 @@ export function grantLimits(defaults: Limits, offered: Limits, required: Record<
     const isAlignment = name.startsWith('min');
     if (!(isAlignment ? value >= offered[name] : value <= offered[name])) {
       const message = `The required ${name} is ${value}, but the CPU engine offers ${offered[name] ?? 'no such limit'}.`;
-      throw new DOMException(message, 'OperationError');
+      throw operationError(message);
     }
     if (!isAlignment) granted[name] = Math.max(granted[name], value);
   }

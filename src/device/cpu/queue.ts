@@ -1,11 +1,11 @@
 // The queue. Work runs before `submit` returns, so an error of the engine reaches the caller as an exception.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { selectedBytes } from '../bytes.js';
+import { operationError, selectedBytes } from '../call-arguments.js';
 import { CpuBuffer } from './buffer.js';
 import { CpuObject, type Members, refuse, usable } from './object.js';
 import { CpuCommandBuffer, type Recording } from './recording.js';
 import { writeTexture } from './texture-copy.js';
-import { Invalid, operationError, unsigned } from './validator.js';
+import { Invalid, unsigned } from './validator.js';
 
 export class CpuQueue extends CpuObject implements Members<GPUQueue> {
   submit(commandBuffers: Iterable<GPUCommandBuffer>): void {

@@ -21,7 +21,7 @@ interface Rows {
 
 const EMPTY: Size3 = [0, 0, 0];
 
-export function sizeOf(extent: GPUExtent3D): Size3 {
+function sizeOf(extent: GPUExtent3D): Size3 {
   const [width, height = 1, depth = 1] =
     Symbol.iterator in extent ? extent : [extent.width, extent.height, extent.depthOrArrayLayers];
   return [unsigned(width as number), unsigned(height), unsigned(depth)];

@@ -70,7 +70,3 @@ export function unsigned(value: number): number {
   if (whole >= 0 && whole <= Number.MAX_SAFE_INTEGER) return whole;
   throw new TypeError(`${value} is out of range for a WebGPU size, offset or count.`);
 }
-
-export function operationError(message: string): DOMException {
-  return new DOMException(message, 'OperationError');
-}

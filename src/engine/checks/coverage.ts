@@ -1,7 +1,7 @@
 // Notes which straight runs of statements execute, which gives a launch's coverage and its cost.
 import type { LaunchCoverage } from '../../base/launch-findings.js';
 import type { Span } from '../../base/source.js';
-import { childrenOf, type Expression, type Program, type Statement, walk } from '../../wgsl/tree.js';
+import { childrenOf, type Expression, type Program, type Statement, someNode } from '../../wgsl/tree.js';
 import { type Code, HOST, type Hooks, LANE } from '../hooks.js';
 
 type Node = Statement | Expression;
@@ -19,14 +19,6 @@ const NODES_PER_WORK_UNIT = 48;
 const NODES = 0;
 
 const isJump = (node: Node): boolean => ['break', 'continue', 'return'].includes(node.kind);
-
-function holds(root: Node, test: (node: Node) => boolean): boolean {
-  let found = false;
-  walk(root, (node) => {
-    found ||= test(node);
-  });
-  return found;
-}
 
 /** The nodes of a statement that are not in a statement within it. */
 function ownNodeCount(node: Node): number {
@@ -59,7 +51,7 @@ export class Coverage {
   }
 
   private holdsBarrier(root: Node): boolean {
-    return holds(
+    return someNode(
       root,
       (node) =>
         node.kind === 'barrier' ||
@@ -78,7 +70,7 @@ export class Coverage {
     if (statement.kind === 'block') {
       let current = run;
       for (const [index, inner] of statement.statements.entries()) {
-        if (index > 0 && holds(statement.statements[index - 1], isJump)) current = this.startRun(inner);
+        if (index > 0 && someNode(statement.statements[index - 1], isJump)) current = this.startRun(inner);
         this.visit(inner, current);
       }
       return;
@@ -91,7 +83,8 @@ export class Coverage {
       this.runsByLine.set(line, (this.runsByLine.get(line) ?? new Set()).add(run));
     for (const child of childrenOf(statement)) {
       if ('type' in child) continue;
-      const followsBody = statement.kind === 'loop' && child === statement.continuing && !holds(statement.body, isJump);
+      const followsBody =
+        statement.kind === 'loop' && child === statement.continuing && !someNode(statement.body, isJump);
       this.visit(child, (followsBody && this.runs.get(statement.body)) || this.startRun(child));
     }
     if (statement.kind === 'loop' && this.holdsBarrier(statement)) {

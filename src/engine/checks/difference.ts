@@ -1,8 +1,8 @@
 // How the results of two trials differ, variable by variable.
-
 import { getFloat16 } from '@petamoriken/float16';
 import type { Binding } from '../../base/launch.js';
 import type { Difference } from '../../base/launch-findings.js';
+import { dataViewOf } from '../../numeric/elements.js';
 import { cellIndices } from '../../numeric/field.js';
 import { formatValue } from '../../numeric/floats.js';
 import { texelFormat } from '../../numeric/texel.js';
@@ -38,8 +38,6 @@ const READERS: Record<ScalarKind, (view: DataView, byteOffset: number) => number
   bool: (view, at) => view.getUint32(at, true),
 };
 
-export const viewOfBytes = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-
 /** Gives the type of the scalar at a byte offset: undefined in padding, and `u32` where the bytes have no type. */
 export function scalarKinds({ name, type }: Variable): (byteOffset: number) => ScalarKind | undefined {
   const sole = type.kind === 'buffer' ? 'u32' : soleScalar(type);
@@ -61,7 +59,7 @@ const isNormalOrZero = (value: number): boolean =>
 
 function visitBuffer(variable: Variable, a: Uint8Array, b: Uint8Array, wordsAsFloats: boolean, visit: Visitor): void {
   const kindAt = scalarKinds(variable);
-  const [viewA, viewB] = [a, b].map(viewOfBytes);
+  const [viewA, viewB] = [a, b].map(dataViewOf);
   for (let half = 0; half + 2 <= a.length; half += 2) {
     if (viewA.getUint16(half) === viewB.getUint16(half)) continue;
     let kind = kindAt(half) ?? 'u32';

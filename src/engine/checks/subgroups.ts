@@ -2,15 +2,9 @@
 import type { SubgroupSizeFinding } from '../../base/launch-findings.js';
 import { randomStream } from '../../base/random.js';
 import type { Span } from '../../base/source.js';
+import { dataViewOf } from '../../numeric/elements.js';
 import { SUBGROUP_SIZES } from '../kernel.js';
-import {
-  compareTrials,
-  isRoundOff,
-  scalarKinds,
-  summarize,
-  type VariableDifference,
-  viewOfBytes,
-} from './difference.js';
+import { compareTrials, isRoundOff, scalarKinds, summarize, type VariableDifference } from './difference.js';
 import type { Subject } from './subject.js';
 import type { Found, Trial, Trials } from './trials.js';
 import type { Noise } from './witness.js';
@@ -37,7 +31,7 @@ function nudgedDifferences(trials: Trials, baseline: Trial): VariableDifference[
   const nudged = trials.runAltered(baseline, (variable, bytes) => {
     if (variable.space !== 'storage') return;
     const kindAt = scalarKinds(variable);
-    const view = viewOfBytes(bytes);
+    const view = dataViewOf(bytes);
     for (let at = 0; at + 4 <= bytes.length; at += 4) {
       // Whole numbers may be indices or flags, where an ulp is not a small change.
       const nudges = kindAt(at) === 'f32' && !Number.isInteger(view.getFloat32(at, true)) && random() < 0.5;

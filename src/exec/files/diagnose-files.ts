@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { addIfNew, groupBy } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
+import { secondsSince } from '../../base/time.js';
 import { verdictOf } from '../../base/verdict.js';
 import type { Setting } from '../../diagnose/file-report.js';
 import type { Progress } from '../../diagnose/investigation.js';
@@ -86,7 +87,7 @@ export async function diagnoseFiles(
       params: {},
       seed: options.seed,
       workers: options.workers,
-      seconds: (performance.now() - started) / 1000,
+      seconds: secondsSince(started),
       variants: [variant],
       findings,
       coverage: {

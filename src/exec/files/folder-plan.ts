@@ -1,7 +1,8 @@
 // What a run's private copy of the working folder holds. The user's own folder is only ever read.
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { InputError } from '../../base/errors.js';
+import { pathWithin } from '../../base/paths.js';
 import { accessing } from '../../formats/file-errors.js';
 import { isPlotfile } from '../../formats/plotfile/header.js';
 import type { Patterns } from './patterns.js';
@@ -14,12 +15,6 @@ export type PlanEntry = { kind: 'folder' } | { kind: 'file'; source: string } | 
 
 /** By relative path, with each folder before what it holds. */
 export type FolderPlan = Map<string, PlanEntry>;
-
-/** The path of `path` within `folder`, or undefined if it lies outside. */
-export function within(folder: string, path: string): string | undefined {
-  const inner = relative(folder, path);
-  return isAbsolute(inner) || inner.split(sep)[0] === '..' ? undefined : inner.replaceAll(sep, '/');
-}
 
 function holdsPackages(folder: string): boolean {
   return (
@@ -42,7 +37,7 @@ export function planFolder(root: string, outputs: Patterns, shared: Patterns): F
     const mayBeWritten = isOutput || (status?.isDirectory() && outputs.leadsThrough(path));
     // Writing through a link that leads outside would reach the original, so where a run may do that, it is followed.
     const isOutsideData =
-      isLink && status?.isFile() && !(status.mode & EXECUTABLE) && within(root, realpathSync(source)) === undefined;
+      isLink && status?.isFile() && !(status.mode & EXECUTABLE) && pathWithin(root, realpathSync(source)) === undefined;
     if (isLink && !mayBeWritten && !isOutsideData) return { kind: 'link', target: linkTarget(root, source) };
     if (!status) return undefined;
     if (!mayBeWritten && shared.matches(path)) return { kind: 'link', target: source };
@@ -77,5 +72,5 @@ export function planFolder(root: string, outputs: Patterns, shared: Patterns): F
 /** A link into the working folder must lead into the copy. */
 function linkTarget(root: string, link: string): string {
   const target = existsSync(link) ? realpathSync(link) : resolve(dirname(link), readlinkSync(link));
-  return within(root, target) === undefined ? target : relative(dirname(link), target) || '.';
+  return pathWithin(root, target) === undefined ? target : relative(dirname(link), target) || '.';
 }

@@ -1,14 +1,15 @@
 // Runs a program in private copies of the working folder, and keeps each run's outputs apart.
-import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { appendFileSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { InputError } from '../../base/errors.js';
+import { pathWithin } from '../../base/paths.js';
 import type { VariantReport } from '../../diagnose/report.js';
 import { accessing } from '../../formats/file-errors.js';
 import { type RawLayout, rawItemType } from '../../formats/raw-dump.js';
+import { makeTemporaryFolder } from '../../formats/temporary-folder.js';
 import { runDigest } from '../../runner/subject.js';
 import { programError, runChild } from '../child.js';
-import { type FolderPlan, planFolder, within } from './folder-plan.js';
+import { type FolderPlan, planFolder } from './folder-plan.js';
 import { digestFile, digestOutputs, type RunOutputs } from './outputs.js';
 import { Patterns } from './patterns.js';
 import type { Environment } from './settings.js';
@@ -57,7 +58,7 @@ export class ProgramRuns {
     // A misspelt type is better refused before the runs than after.
     if (options.raw) rawItemType(options.raw.dtype);
     this.plan = planFolder(this.original, this.outputs, new Patterns(options.share));
-    this.scratch = accessing('write', tmpdir(), () => realpathSync(mkdtempSync(join(tmpdir(), 'detcheck-'))));
+    this.scratch = makeTemporaryFolder();
   }
 
   /** In the first run every pattern must match. After it, a file that is absent is a difference. */
@@ -119,7 +120,9 @@ export class ProgramRuns {
   /** Arguments reach the program as given, so such a one would make it write in the user's own folder. */
   private refuseAbsoluteOutputs(): void {
     for (const path of this.command.slice(1).map((argument) => argument.replace(/^[^=/]*=/, ''))) {
-      const inner = isAbsolute(path) ? (within(this.original, path) ?? within(this.options.cwd, path)) : undefined;
+      const inner = isAbsolute(path)
+        ? (pathWithin(this.original, path) ?? pathWithin(this.options.cwd, path))
+        : undefined;
       if (inner !== undefined && (inner === '' || this.outputs.matches(inner) || this.outputs.leadsThrough(inner))) {
         throw new InputError(
           `With the argument ${path} the runs could overwrite your files. Give it as a relative path: ${inner || '.'}`,

@@ -80,7 +80,7 @@ function scannerOf(path: string): Scanner {
   return new Scanner(readText(path), (line) => `${path}:${line}`);
 }
 
-function pathWithin(folder: string, text: Scanner): string {
+function readPath(folder: string, text: Scanner): string {
   const path = text.word('a path');
   if (isAbsolute(path) || path.split(/[\\/]/).includes('..')) text.fail(`the path ${path} leaves the plotfile`);
   return join(folder, path);
@@ -113,7 +113,7 @@ export function openPlotfile(path: string): Plotfile {
     const boxCount = text.integer('the number of boxes');
     text.reals(2, "the level's time and step");
     text.reals(2 * dimensions * boxCount, "a box's bounds");
-    const sets = [readPatches(pathWithin(path, text), names, dimensions, boxCount)];
+    const sets = [readPatches(readPath(path, text), names, dimensions, boxCount)];
     return { domain: domains[level], spacing: spacings[level], step: steps[level], sets };
   });
   for (const set of announcedSets(text, path, levelCount)) {
@@ -130,7 +130,7 @@ function announcedSets(text: Scanner, folder: string, levelCount: number): { nam
   if (!/^\d+\s+\d+\s.*\sLevel_\d+\//s.test(text.rest())) return sets;
   text.integer('the number of further sets');
   while (!text.atEnd())
-    sets.push({ names: readNames(text), prefixes: text.list(levelCount, () => pathWithin(folder, text)) });
+    sets.push({ names: readNames(text), prefixes: text.list(levelCount, () => readPath(folder, text)) });
   return sets;
 }
 
@@ -176,7 +176,7 @@ function readPatches(prefix: string, names: string[], dimensions: number, boxCou
   const byFile = new Map<string, { index: number; offset: number }[]>();
   for (const index of boxes.keys()) {
     text.skip('FabOnDisk:');
-    const path = pathWithin(dirname(prefix), text);
+    const path = readPath(dirname(prefix), text);
     getOrCreate(byFile, path, () => []).push({ index, offset: text.integer('an offset') });
   }
 
