@@ -1,6 +1,7 @@
 // The options that name a baseline, which `merge` shares with the commands that run things.
 import type { Command } from 'commander';
 import type { MergeOptions } from '../api/merge.js';
+import { shellWord } from '../base/shell.js';
 
 export type BaselineFlags = Pick<MergeOptions, 'baseline' | 'updateBaseline'>;
 
@@ -28,9 +29,5 @@ function updateCommand([name, ...args]: readonly string[]): string {
     if (NOT_IN_AN_UPDATE.test(`${args[index]} ${args[index + 1]}`)) index++;
     else kept.push(args[index]);
   }
-  return [...kept, ...args.slice(end)].map(quoted).join(' ');
-}
-
-function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return [...kept, ...args.slice(end)].map(shellWord).join(' ');
 }

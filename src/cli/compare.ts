@@ -6,6 +6,7 @@ import type { CompareOptions, FileComparison } from '../compare/file-comparison.
 import type { Zone } from '../compare/plotfile-zones.js';
 import type { Norm, Tolerance, Tolerances } from '../compare/tolerances.js';
 import { addRawDumpOptions, type RawDumpFlags, rawLayoutOf } from './raw-dump-options.js';
+import { addReportOptions } from './report-options.js';
 import { collect } from './shared-options.js';
 
 const NORMS: Record<string, Norm> = { 0: 'linf', 1: 'l1', 2: 'l2' };
@@ -71,9 +72,8 @@ export function register(program: Command): void {
     .option('--ignore <name>', 'leave out a variable, array or file (repeatable)', collect);
   addRawDumpOptions(command.optionsGroup('Raw dumps:'))
     .optionsGroup('Output:')
-    .option('--details', 'show all three norms, ULPs and the pattern of every field')
-    .option('--json <file>', 'write the result as JSON ("-" for standard output)')
-    .action(compare);
+    .option('--details', 'show all three norms, ULPs and the pattern of every field');
+  addReportOptions(command, ['json']).action(compare);
 }
 
 async function tolerancesOf(flags: Flags): Promise<Tolerances> {

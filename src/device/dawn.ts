@@ -15,7 +15,7 @@ export const NATIVE_CREATE = Symbol.for('detcheck.nativeCreate');
 
 /** What Dawn and the Vulkan loader print whenever they start. */
 export const DRIVER_CHATTER =
-  /^Warning: (max\w+ artificially reduced|.*Vulkan|.*vk[A-Z]|loader_|terminator_)|^ +(- While initializing|at \w+ \(\.\.)|XDG_RUNTIME_DIR|^$/;
+  /^Warning: (max\w+ artificially reduced|.*Vulkan|.*vk[A-Z]|loader_|terminator_)|^ +(- While initializing|at \w+ \((\.\.|.*\/dawn\/))|XDG_RUNTIME_DIR|^$/;
 
 const require = createRequire(import.meta.url);
 

@@ -1,5 +1,7 @@
 // The words for every kind of finding, as plain text that every report format shares.
+
 import { unreachable } from '../base/errors.js';
+import { shellWord } from '../base/shell.js';
 import type { Site } from '../base/source.js';
 import { isRoundOffPattern } from '../compare/comparison.js';
 import type {
@@ -32,7 +34,9 @@ const FIELDS_LISTED = 8;
 export function describeFinding(finding: Finding): FindingWords {
   const words = wordsOf(finding);
   const reproducer =
-    'reproducer' in finding && finding.reproducer ? [`Reproducer: detcheck check ${finding.reproducer}`] : [];
+    'reproducer' in finding && finding.reproducer
+      ? [`Reproducer: detcheck check ${shellWord(finding.reproducer)}`]
+      : [];
   return { ...words, details: [...words.details, ...suppressionWords(finding), ...reproducer] };
 }
 
