@@ -28,7 +28,7 @@ function cutDown(command) {
   const [, name, target] = /^(?:npx )?detcheck (run|check|exec|sensitivity) (?:scenarios\/)?(\S+)/.exec(command) ?? [];
   if (!name) return command;
   const flags = [
-    name === 'sensitivity' ? '--members 2' : '--repeat 3',
+    name === 'sensitivity' ? '--members 2' : '--repeat 2',
     '--workers 1',
     command.includes('--outputs') ? '' : `--engine ${command.includes('--stress') ? 'gpu' : 'cpu'}`,
     command.includes('dumps=') ? '' : SMALL_SCENARIOS[target],

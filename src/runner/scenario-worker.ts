@@ -30,6 +30,9 @@ const setup: ScenarioSetup = workerData;
 
 installGlobals();
 watchShaderFiles();
+// Node itself calls `exit` after an uncaught error, and must get the real one.
+const { exit } = process;
+process.on('uncaughtExceptionMonitor', () => Object.assign(process, { exit }));
 process.exit = (code): never => {
   throw new RunError(`The scenario called process.exit(${code ?? ''}).`);
 };

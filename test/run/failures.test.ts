@@ -22,6 +22,11 @@ test.each([
   ['throws', 'throw new Error("no fuel");', /threw at case\.mjs:10: no fuel/],
   ['throws in a later run', `${LATER} null.x; ${CLEAN}`, /threw at case\.mjs:10/],
   ['throws from a timer', `await new Promise(() => setTimeout(() => { throw new Error("late"); }));`, /late/],
+  [
+    'leaves a promise rejected',
+    `Promise.reject(new Error('stray')); await kit.read(y); ${CLEAN}`,
+    /case\.mjs:10: stray/,
+  ],
   ['has a syntax error', 'let let;', /case\.mjs failed to load/],
   ['returns nothing', 'apply(DOUBLE);', /no outputs to compare/],
   ['returns a bare buffer', 'apply(DOUBLE); return y;', /object of named values/],
