@@ -2,9 +2,10 @@
 import { fork } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { addIfNew } from '../base/collections.js';
-import { type ErrorData, errorData, errorFrom, RunError } from '../base/errors.js';
+import { errorData, errorFrom, RunError } from '../base/errors.js';
 import { DRIVER_CHATTER } from '../device/dawn.js';
 import type { Progress } from '../diagnose/investigation.js';
+import type { Outcome } from '../runner/task.js';
 
 export interface Watchers {
   onProgress?(progress: Progress): void;
@@ -14,11 +15,12 @@ export interface Watchers {
   signal?: AbortSignal;
 }
 
-type Message<Result> = { progress: Progress } | { result: Result } | { error: ErrorData };
+type Message<Result> = { progress: Progress } | Outcome<Result>;
 
 export const PROGRESS_INTERVAL_MS = 100;
 const DISTINCT_LINES = 1000;
 const TAIL_LINES = 12;
+const LINGER_MS = 200;
 const OUT_OF_MEMORY = /\bOOM\b|out of memory|bad_alloc/;
 
 /** `entry` is a module that calls `serve`. When this settles, the process is gone. */
@@ -45,32 +47,27 @@ export function supervise<Job, Result>(
     });
   }
   return new Promise((resolve, reject) => {
-    let last: Message<Result> | undefined;
+    let last: Outcome<Result> | undefined;
     child.on('message', (message: Message<Result>) => {
       if ('progress' in message) return onProgress?.(message.progress);
       last ??= message;
       // Ending threads that hold devices can crash a driver, and nothing in that process is needed any more.
       child.kill('SIGKILL');
     });
-    child.on(
-      'error',
-      (error) => child.pid === undefined && reject(new RunError(`Cannot start a process: ${error.message}`)),
-    );
+    child.on('error', (error) => {
+      if (child.pid === undefined) reject(new RunError(`Cannot start a process: ${error.message}`));
+    });
     child.on('exit', (code, killedBy) => {
       // A process that the scenario started may hold the pipes open.
-      const timer = setTimeout(finish, 200);
+      const timer = setTimeout(finish, LINGER_MS);
       child.on('close', finish);
       function finish(): void {
         clearTimeout(timer);
         for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
         if (signal?.aborted) reject(signal.reason);
-        else if (last && 'result' in last) resolve(last.result);
-        else
-          reject(
-            last && 'error' in last
-              ? errorFrom(last.error)
-              : crash(killedBy ?? `exit code ${code}`, tail, onOutput !== undefined),
-          );
+        else if (!last) reject(crash(killedBy ?? `exit code ${code}`, tail, onOutput !== undefined));
+        else if ('error' in last) reject(errorFrom(last.error));
+        else resolve(last.result);
       }
     });
     child.send(job as object, () => {});

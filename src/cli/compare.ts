@@ -5,9 +5,9 @@ import { jsonText } from '../base/json.js';
 import type { CompareOptions, FileComparison } from '../compare/file-comparison.js';
 import type { Zone } from '../compare/plotfile-zones.js';
 import type { Norm, Tolerance, Tolerances } from '../compare/tolerances.js';
+import { collect } from './option-values.js';
 import { addRawDumpOptions, type RawDumpFlags, rawLayoutOf } from './raw-dump-options.js';
 import { addReportOptions } from './report-options.js';
-import { collect } from './shared-options.js';
 
 const NORMS: Record<string, Norm> = { 0: 'linf', 1: 'l1', 2: 'l2' };
 const DIFFERENCES_FOLDER = 'diffs';

@@ -2,8 +2,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { OutputOptions } from '../api/exec-outputs.js';
 import { messageOf } from '../base/errors.js';
+import { collect, commaList, setting } from './option-values.js';
 import { addRawDumpOptions, type RawDumpFlags, rawLayoutOf } from './raw-dump-options.js';
-import { collect, commaList, setting } from './shared-options.js';
 
 const FLAG_NAMES = ['outputs', 'stdout', 'ignoreLines', 'vary', 'keep', 'share', 'allowNan', 'dtype', 'shape'] as const;
 /** They act on a traced device, so ignoring them would promise a check that is not made. */

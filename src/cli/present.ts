@@ -14,5 +14,10 @@ export async function present(flags: ReportFlags, work: (watchers: RunWatchers) 
   const screen = nothingRan || requested.some(({ path }) => path === '-') ? process.stderr : process.stdout;
   screen.write(formatReport(report, textOptionsFor(screen)));
   for (const { format, path } of requested) writeOutput(path, await formatReportAs(format, report));
-  process.exitCode = report.verdict === 'reproducible' ? 0 : report.verdict === 'unchecked' ? 2 : 1;
+  process.exitCode = exitCodeOf(report);
+}
+
+function exitCodeOf({ verdict }: Report): number {
+  if (verdict === 'reproducible') return 0;
+  return verdict === 'unchecked' ? 2 : 1;
 }

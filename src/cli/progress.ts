@@ -2,9 +2,9 @@
 import { SingleBar } from 'cli-progress';
 import type { RunWatchers } from '../api/run.js';
 import { RunError } from '../base/errors.js';
+import { STOP_SIGNALS } from '../base/signals.js';
 
 const PLAIN_INTERVAL_MS = 10_000;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Shows the progress of `work`, and lets a signal end it in good order. */
 export async function watched<Result>(work: (watchers: RunWatchers) => Promise<Result>): Promise<Result> {
@@ -25,7 +25,7 @@ export async function watched<Result>(work: (watchers: RunWatchers) => Promise<R
     received = signal;
     controller.abort(new RunError(`Interrupted by ${signal}.`));
   };
-  for (const signal of SIGNALS) process.on(signal, interrupt);
+  for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
   // A log needs no lines from a job that is over in a moment.
   const showAfter = performance.now() + (process.stderr.isTTY ? 0 : PLAIN_INTERVAL_MS / 2);
   let name = '';
@@ -49,7 +49,7 @@ export async function watched<Result>(work: (watchers: RunWatchers) => Promise<R
     });
   } finally {
     bar.stop();
-    for (const signal of SIGNALS) process.off(signal, interrupt);
+    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
     // Dying of the signal itself tells a calling shell to stop too. A library's listener would catch it instead.
     // A container's first process cannot die that way, and goes on to report the interruption.
     if (received) process.removeAllListeners(received).kill(process.pid, received);

@@ -49,7 +49,7 @@ async function clearReports(command: Command): Promise<void> {
       );
   }
   const files = reports.map(({ path }) => path).filter((path) => path !== '-');
-  for (const path of files) accessing('write', path, () => isFile(path) && rmSync(path));
+  for (const path of files) removeFile(path);
   const { prepareOutput } = await import('./output.js');
   for (const path of files) prepareOutput(path);
 }
@@ -57,14 +57,14 @@ async function clearReports(command: Command): Promise<void> {
 /** A mistyped command line may have put any file after `--json`, so only detcheck's own reports go. */
 function clearAfterUsageError(): void {
   const options = Object.fromEntries(FORMAT_NAMES.map((name) => [name, { type: 'string' as const }]));
-  for (const { format, path } of requestedReports(parseArgs({ options, strict: false }).values as ReportFlags))
-    accessing(
-      'write',
-      path,
-      () => isFile(path) && FORMATS[format].opening.test(readFileSync(path, 'utf8')) && rmSync(path),
-    );
+  const flags = parseArgs({ options, strict: false }).values as ReportFlags;
+  for (const { format, path } of requestedReports(flags)) removeFile(path, FORMATS[format].opening);
 }
 
-function isFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+/** Leaves anything but a regular file alone, and a file whose text does not match `opening`. */
+function removeFile(path: string, opening?: RegExp): void {
+  accessing('write', path, () => {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
+    if (!opening || opening.test(readFileSync(path, 'utf8'))) rmSync(path);
+  });
 }

@@ -1,7 +1,8 @@
 // `detcheck run`: reruns scenarios, checks them for races, and gives a verdict.
 import { type Command, Option } from 'commander';
 import type { RunOptions } from '../api/options.js';
-import { addSharedOptions, commaList, type SharedFlags, setting, sharedOptions } from './shared-options.js';
+import { commaList, setting } from './option-values.js';
+import { addSharedOptions, type SharedFlags, sharedOptions } from './shared-options.js';
 
 interface RunFlags extends SharedFlags, Pick<RunOptions, 'save' | 'saveFormat' | 'against' | 'tolerances' | 'stress'> {
   set?: RunOptions['params'];

@@ -2,8 +2,9 @@
 import { type Command, Option } from 'commander';
 import type { SensitivityOptions } from '../api/sensitivity.js';
 import { jsonText } from '../base/json.js';
+import { commaList, setting, wholeNumber } from './option-values.js';
 import { addReportOptions } from './report-options.js';
-import { addEngineOptions, commaList, type SharedFlags, setting, wholeNumber } from './shared-options.js';
+import { addEngineOptions, type SharedFlags } from './shared-options.js';
 
 interface SensitivityFlags extends Omit<SensitivityOptions, 'params'>, Pick<SharedFlags, 'timeout' | 'json'> {
   set?: SensitivityOptions['params'];

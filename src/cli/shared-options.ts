@@ -2,6 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { RunOptions } from '../api/options.js';
 import { addBaselineOptions, type BaselineFlags, baselineOptions } from './baseline-options.js';
+import { positiveNumber, wholeNumber } from './option-values.js';
 import { addReportOptions, type ReportFlags } from './report-options.js';
 
 /** The flags that have their option's name. */
@@ -67,30 +68,4 @@ function shard(text: string): RunOptions['shard'] {
   const match = /^(\d+)\/(\d+)$/.exec(text);
   if (!match) throw new InvalidArgumentError('It must be i/n, as in 2/4.');
   return { index: Number(match[1]), count: Number(match[2]) };
-}
-
-export function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
-  return Number(text);
-}
-
-function positiveNumber(text: string): number {
-  if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a positive number.');
-  return Number(text);
-}
-
-/** Collects `--set name=value`. */
-export function setting(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const match = /^([^=]+)=(.*)$/s.exec(text);
-  if (!match) throw new InvalidArgumentError('It must be name=value.');
-  return { ...earlier, [match[1].trim()]: match[2] };
-}
-
-export function commaList(text: string): string[] {
-  return text.split(',').map((item) => item.trim());
-}
-
-/** Collects an option that may be repeated. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }

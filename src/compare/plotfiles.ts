@@ -1,10 +1,17 @@
 // Compares two plotfiles level by level, as `fcompare` does: matches their variables and boxes, then their values.
 import { carve, type Overlap, overlapsOf, sameBox } from '../formats/plotfile/boxes.js';
-import { type Fab, type Level, type Plotfile, variableNames } from '../formats/plotfile/header.js';
+import { type Fab, type Level, type Patches, type Plotfile, variableNames } from '../formats/plotfile/header.js';
 import { type FabReader, readableParts, withReaders } from '../formats/plotfile/reader.js';
 import { numbersOf } from '../numeric/elements.js';
 import type { FieldComparison } from './comparison.js';
-import { type CompareOptions, type Discrepancy, type Findings, matchNames, withoutIgnored } from './file-comparison.js';
+import {
+  type CompareOptions,
+  type Discrepancy,
+  type Findings,
+  matchNames,
+  type Side,
+  withoutIgnored,
+} from './file-comparison.js';
 import { compareValues, type Pairing } from './plotfile-values.js';
 
 export async function comparePlotfiles(a: Plotfile, b: Plotfile, options: CompareOptions): Promise<Findings> {
@@ -91,18 +98,18 @@ export function matchBoxes(
 
 /** Ghost cells are not compared, but `fcompare` fails on a NaN among them. */
 function ghostNaNs({ a, b, variables }: Pairing, level: number): Discrepancy[] {
-  return withReaders((reader) =>
-    variables.flatMap(({ name, inA, inB }) =>
-      (
-        [
-          ['A', a, inA],
-          ['B', b, inB],
-        ] as const
-      )
-        .filter(([, { fabs }, variable]) => fabs.some((fab) => hasGhostNaN(reader, fab, variable)))
-        .map(([side]): Discrepancy => ({ kind: 'ghost-nan', level, name, side, allowed: false })),
-    ),
-  );
+  const found: Discrepancy[] = [];
+  withReaders((reader) => {
+    const look = (side: Side, { fabs }: Patches, name: string, variable: number): void => {
+      if (fabs.some((fab) => hasGhostNaN(reader, fab, variable)))
+        found.push({ kind: 'ghost-nan', level, name, side, allowed: false });
+    };
+    for (const { name, inA, inB } of variables) {
+      look('A', a, name, inA);
+      look('B', b, name, inB);
+    }
+  });
+  return found;
 }
 
 function hasGhostNaN(reader: FabReader, fab: Fab, variable: number): boolean {

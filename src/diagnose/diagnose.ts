@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { InputError, RunError } from '../base/errors.js';
+import { awaitedLater } from '../base/promises.js';
 import { secondsSince } from '../base/time.js';
 import { verdictOf } from '../base/verdict.js';
 import { saveFields } from '../formats/fields.js';
@@ -91,10 +92,8 @@ class Diagnosis {
         return checkedForWork(record);
       });
     const tally = new Tally(investigation, survey);
-    const repeats = turn.then(() => tally.runAll());
-    // Each is awaited later, unless the other fails first.
-    for (const promise of [survey, repeats]) promise.catch(() => {});
-    return { investigation, reduction, survey, tally, repeats };
+    const repeats = awaitedLater(turn.then(() => tally.runAll()));
+    return { investigation, reduction, survey: awaitedLater(survey), tally, repeats };
   }
 
   private investigate(reduction: ReductionMode): Investigation {

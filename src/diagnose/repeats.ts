@@ -1,6 +1,6 @@
 // Running a variant N times and tallying the results. Only a few records are kept, however many runs there are.
-
 import { getOrCreate } from '../base/collections.js';
+import { awaitedLater } from '../base/promises.js';
 import type { FieldComparison } from '../compare/comparison.js';
 import { compareFields } from '../compare/fields.js';
 import { type Slice, sliceOfWidest } from '../compare/slice.js';
@@ -52,8 +52,7 @@ export class Tally {
         const record = await this.investigation.run({ seed: seed + run, keepOutputs: this.outputsWanted() });
         progress.runsDone++;
         // The survey is the slowest run, and the others need not wait for it.
-        tallied.push(this.first.then((first) => this.add(run, record, first)));
-        tallied.at(-1)?.catch(() => {});
+        tallied.push(awaitedLater(this.first.then((first) => this.add(run, record, first))));
       }
     };
     await Promise.all([tallied[0], ...Array.from({ length: concurrency }, lane)]);

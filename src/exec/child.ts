@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { InputError, messageOf, RunError } from '../base/errors.js';
+import { STOP_SIGNALS } from '../base/signals.js';
 import { timerDelayMs } from '../base/time.js';
 import { DRIVER_CHATTER } from '../device/dawn.js';
 
@@ -32,7 +33,6 @@ const TAIL_BYTES = 4000;
 const TAIL_LINES = 20;
 /** How long the pipes may stay open after the program has ended, held by a process that it started. */
 const LINGER_MS = 1000;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 const running = new Set<ChildProcess>();
@@ -141,6 +141,6 @@ function release(child: ChildProcess): void {
 }
 
 function listen(method: 'on' | 'off'): void {
-  for (const signal of SIGNALS) process[method](signal, interrupt);
+  for (const signal of STOP_SIGNALS) process[method](signal, interrupt);
   process[method]('exit', killAll);
 }

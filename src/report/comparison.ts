@@ -3,7 +3,7 @@ import { unreachable } from '../base/errors.js';
 import type { ElementDifference, FieldComparison } from '../compare/comparison.js';
 import type { Violation } from '../compare/invariants.js';
 import { isBitwise, type Tolerance } from '../compare/tolerances.js';
-
+import type { Rows } from './text-table.js';
 import { counted } from './wording.js';
 
 const NORM_NAMES = { l1: 'L1', l2: 'L2', linf: 'L∞' };
@@ -15,7 +15,7 @@ export function formatFigure(figure: number): string {
 }
 
 /** One row per field. Fields that lie below their absolute tolerance share the last row. */
-export function comparisonTable(comparisons: readonly FieldComparison[]): { header: string[]; rows: string[][] } {
+export function comparisonTable(comparisons: readonly FieldComparison[]): Rows {
   const header = ['field', 'L1 rel', 'L2 rel', 'L∞ rel', 'L∞ abs', 'ULPs', 'mismatches', 'result'];
   const rows = comparisons
     .filter(({ pattern }) => pattern !== 'negligible')
@@ -38,6 +38,7 @@ export function comparisonTable(comparisons: readonly FieldComparison[]): { head
 export function describePattern(comparison: FieldComparison): string {
   const { pattern, count, differing, gross, nans, largest, relative, maxUlps } = comparison;
   const zones = (part: number): string => `${part.toLocaleString('en-US')} of ${counted(count, 'zone')}`;
+  const extent = `${zones(differing)}, at most ${formatFigure(relative.linf)} of the largest value`;
   switch (pattern) {
     case 'identical':
       return 'identical';
@@ -55,8 +56,9 @@ export function describePattern(comparison: FieldComparison): string {
     case 'last-bit':
       return `last-bit noise in ${zones(differing)}, ${maxUlps === 0 ? 'under 1 ULP' : `at most ${counted(maxUlps, 'ULP')}`}`;
     case 'round-off':
+      return `differences of round-off size in ${extent}`;
     case 'small':
-      return `${pattern === 'small' ? 'small differences, beyond round-off,' : 'differences of round-off size'} in ${zones(differing)}, at most ${formatFigure(relative.linf)} of the largest value`;
+      return `small differences, beyond round-off, in ${extent}`;
     case 'outliers':
       return `${zones(gross)} grossly wrong, and the rest ${differing > gross ? 'close' : 'identical'}`;
     case 'widespread':

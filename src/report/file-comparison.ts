@@ -82,9 +82,9 @@ function discrepancyLine(label: string, discrepancy: Discrepancy): string {
 function errorCells(field: FieldComparison | undefined, norm: Norm): string[] {
   const note = (text: string): string[] => [`< ${text} > `.padEnd(2 * COLUMN + 2)];
   if (!field) return note('variable not present in both files');
-  const { actual, expected } = field.nans;
-  if (actual + expected > 0 && !field.tolerance.allowNaN)
-    return note(`NaN present in ${actual && expected ? 'both A and B' : actual ? 'B' : 'A'}`);
+  const { actual: inB, expected: inA } = field.tolerance.allowNaN ? { actual: 0, expected: 0 } : field.nans;
+  if (inA > 0 && inB > 0) return note('NaN present in both A and B');
+  if (inA > 0 || inB > 0) return note(`NaN present in ${inA > 0 ? 'A' : 'B'}`);
   return [field.absolute[norm], field.relative[norm]].map(generalNumber);
 }
 
@@ -137,10 +137,10 @@ function readings({ sections }: FileComparison, details: boolean): string[] {
   return sections.flatMap((section) =>
     shownFields(section, details)
       .filter(({ passed, pattern }) => !passed || (details && pattern !== 'identical' && pattern !== 'negligible'))
-      .map(
-        (field) =>
-          ` ${field.passed ? 'ok' : 'FAILED'}${section.level === undefined ? '' : ` (${describeSection(section)})`}: ${describeComparison(field)}`,
-      ),
+      .map((field) => {
+        const place = section.level === undefined ? '' : ` (${describeSection(section)})`;
+        return ` ${field.passed ? 'ok' : 'FAILED'}${place}: ${describeComparison(field)}`;
+      }),
   );
 }
 

@@ -5,17 +5,14 @@ import type { FileCoverage, FilesFinding, VariableEffect } from '../diagnose/fil
 import { describeComparison, formatFigure } from './comparison.js';
 import { describeDiscrepancy } from './file-comparison.js';
 import type { FindingWords } from './launch-findings.js';
-import { counted, listed } from './wording.js';
+import { assignments, counted, evenSample, firstFew, listed } from './wording.js';
 
 const NAMES_LISTED = 4;
 const GROWTH_POINTS = 6;
 
+/** The count of the rest takes the place of a name. */
 function someOf(names: readonly string[]): string {
-  return listed(
-    names.length > NAMES_LISTED
-      ? [...names.slice(0, NAMES_LISTED - 1), `${names.length - NAMES_LISTED + 1} more`]
-      : names,
-  );
+  return firstFew(names, names.length > NAMES_LISTED ? NAMES_LISTED - 1 : NAMES_LISTED);
 }
 
 function describePlace({ where, runs }: FilesFinding): string[] {
@@ -43,14 +40,8 @@ function describePlace({ where, runs }: FilesFinding): string[] {
 
 function describeGrowth({ growth }: FilesFinding): string[] {
   if (growth.length < 2) return [];
-  const count = Math.min(growth.length, GROWTH_POINTS);
-  const points = Array.from(
-    { length: count },
-    (_, index) => growth[Math.round((index * (growth.length - 1)) / (count - 1))],
-  );
-  return [
-    `From file to file, the widest relative L∞ spread is ${listed(points.map(({ file, relative }) => `${formatFigure(relative)} in ${file}`))}.`,
-  ];
+  const points = evenSample(growth, GROWTH_POINTS).map(({ file, relative }) => `${formatFigure(relative)} in ${file}`);
+  return [`From file to file, the widest relative L∞ spread is ${listed(points)}.`];
 }
 
 function describeEffect(variable: VariableEffect): string {
@@ -98,8 +89,8 @@ export function filesWords(finding: FilesFinding): FindingWords {
 
 export function describeFileCoverage({ compared, sideFiles, settings }: FileCoverage): string[] {
   const perSetting = settings.map(({ environment, runs, distinct, digest }) => {
-    const values = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
-    return `${values.join(' ')}: ${counted(distinct, 'result')} in ${counted(runs, 'run')}${digest ? ` (${digest.slice(0, 8)})` : ''}.`;
+    const agreed = digest ? ` (${digest.slice(0, 8)})` : '';
+    return `${assignments(environment)}: ${counted(distinct, 'result')} in ${counted(runs, 'run')}${agreed}.`;
   });
   return [
     ...(settings.length > 1 ? perSetting : []),

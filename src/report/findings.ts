@@ -27,7 +27,7 @@ import { describeEnvelope, isUnbounded } from './envelope.js';
 import { filesWords } from './file-findings.js';
 import { describeUpgrades } from './gate.js';
 import { describeLaunchFinding, type FindingWords } from './launch-findings.js';
-import { counted, describeCallSite, describeDispatch, listed } from './wording.js';
+import { counted, describeCallSite, describeDispatch, firstFew, listed } from './wording.js';
 
 const FIELDS_LISTED = 8;
 
@@ -197,8 +197,7 @@ function changedWords({ baseline, digests, first, outputs, upgrades, fields }: C
   const sizes = fields
     ?.slice(0, FIELDS_LISTED)
     .map((field) => `${describeComparison(field)}; relative L∞ ${formatFigure(field.relative.linf)}`);
-  const more = outputs.length > FIELDS_LISTED ? [`${outputs.length - FIELDS_LISTED} more`] : [];
-  const names = listed([...outputs.slice(0, FIELDS_LISTED), ...more]);
+  const names = firstFew(outputs, FIELDS_LISTED);
   const advice = fields ? '' : ' With --baseline-outputs, the next change will be measured.';
   return {
     headline: `The outputs differ from the baseline${place}${upgrades.length > 0 ? ', after an upgrade' : ''}`,

@@ -91,7 +91,8 @@ function describeOutOfBounds(finding: OutOfBoundsFinding): FindingWords {
 }
 
 function accessText({ access, component, invocation }: RacingAccess): string {
-  const verb = access === 'load' ? 'read' : component ? 'one component written' : 'written';
+  const written = component ? 'one component written' : 'written';
+  const verb = access === 'load' ? 'read' : written;
   return `${verb} by ${invocationText(invocation)}`;
 }
 

@@ -7,12 +7,13 @@ import {
   describeDivergence,
   describeSetting,
   describeVerdict,
-  type Rows,
   scenarioRows,
+  shownFindings,
   variantRows,
 } from './summary.js';
 import { plain } from './terminal.js';
 import { formatExcerpts } from './text.js';
+import type { Rows } from './text-table.js';
 import { counted } from './wording.js';
 
 /** Comments and job summaries have limits on their size. */
@@ -30,7 +31,7 @@ export function formatMarkdown(report: Report): string {
 
 function scenarioBlocks(scenario: ScenarioReport): string[] {
   const { name, verdict, variants, problems } = scenario;
-  const findings = scenario.findings.filter(({ control }) => !control);
+  const findings = shownFindings(scenario);
   const hidden = findings.length - FINDINGS_SHOWN;
   const ran = variants.length > 0;
   return [

@@ -4,9 +4,8 @@ import { isFloat } from '../numeric/field.js';
 import type { Contribution, Growth, OutputSensitivity, SensitivityReport } from '../sensitivity/types.js';
 import { formatFigure } from './comparison.js';
 import { describeEnvelope } from './envelope.js';
-import { describeSetting } from './summary.js';
-import { plain, Terminal, type TextOptions, table } from './terminal.js';
-import { counted, listed } from './wording.js';
+import { Terminal, type TextOptions, table } from './terminal.js';
+import { assignments, counted, evenSample, listed } from './wording.js';
 
 const OUTPUT_ROWS = 30;
 const GROWTH_ROWS = 8;
@@ -29,17 +28,13 @@ export function formatSensitivity(report: SensitivityReport, options: TextOption
 
 class SensitivityPage extends Terminal {
   blocks(report: SensitivityReport): string[] {
-    const { bold, dim } = this.colors;
-    const { target, kernels, lines, cancellations, flips, outputs } = report;
+    const { target, lines, cancellations, flips, outputs } = report;
     const hasLoss = outputs.some(({ type, digitsLost }) => isFloat(type) && digitsLost >= NOTABLE_LOSS);
-    const kernelRows = kernels.map(({ name, share, digitsLost }) => [name, percent(share), digitsLost.toFixed(1)]);
     return [
-      `${this.prose(`${bold(plain(report.name))} ${dim(plain(describeSetting(report)))}`)}\n${this.say(describeEnsemble(report))}`,
+      `${this.heading(report)}\n${this.say(describeEnsemble(report))}`,
       this.outputs(report),
       this.growth(report.growth),
-      kernels.length > 0
-        ? `${this.say(`Kernels that move ${target} most, each varied alone:`)}\n${table({ header: ['kernel', 'of the spread', 'digits lost'], rows: kernelRows })}`
-        : '',
+      this.kernels(report),
       this.sites(`Lines that move ${target} most, each varied alone:`, lines, describeContribution, Infinity),
       this.sites(
         'Cancellations, which magnify the round-off before them:',
@@ -68,14 +63,19 @@ class SensitivityPage extends Terminal {
     const series = growth.slice(0, GROWTH_COLUMNS);
     const { length } = series[0]?.points ?? [];
     if (length < 2) return '';
-    const picks = Array.from({ length: GROWTH_ROWS }, (_, row) => Math.round((row * (length - 1)) / (GROWTH_ROWS - 1)));
-    const rows = [...new Set(picks)].map((pick) => {
-      const { step } = series[0].points[pick];
+    const rows = evenSample(series[0].points, GROWTH_ROWS).map(({ step }) => {
       const spreads = series.map(({ points }) => points.find((point) => point.step === step)?.spread ?? 0);
       return [`${step}`, ...spreads.map(formatFigure)];
     });
     const header = ['step', ...series.map(({ name }) => name)];
     return `${this.say(`${describeGrowth(series[0])} Relative L1, step by step:`)}\n${table({ header, rows })}`;
+  }
+
+  private kernels({ kernels, target }: SensitivityReport): string {
+    if (kernels.length === 0) return '';
+    const header = ['kernel', 'of the spread', 'digits lost'];
+    const rows = kernels.map(({ name, share, digitsLost }) => [name, percent(share), digitsLost.toFixed(1)]);
+    return `${this.say(`Kernels that move ${target} most, each varied alone:`)}\n${table({ header, rows })}`;
   }
 
   private sites<Entry extends { site: Site }>(
@@ -89,10 +89,6 @@ class SensitivityPage extends Terminal {
       .slice(0, most)
       .flatMap((entry) => this.excerpt(entry.site, label(entry), this.colors.yellow));
     return [this.say(heading), ...excerpts, ...(entries.length > most ? ['  … and more; see --json.'] : [])].join('\n');
-  }
-
-  private say(text: string): string {
-    return this.prose(plain(text));
   }
 }
 
@@ -135,8 +131,7 @@ function describeContribution({ share, digitsLost }: Contribution): string {
 
 function describeOutcome({ outputs, target, untyped, varied, versus }: SensitivityReport): string[] {
   const [least] = outputs.filter(({ type }) => isFloat(type)).sort((a, b) => b.digitsLost - a.digitsLost);
-  const settings = Object.entries(versus?.params ?? {}).map(([name, value]) => `${name}=${value}`);
-  const change = `The change from ${settings.join(' ')}`;
+  const change = `The change from ${assignments(versus?.params ?? {})}`;
   return [
     untyped.length > 0 && `Taken for integers, for want of a type: ${listed(untyped)}.`,
     varied.length === 0 && 'Round-off within kernels was not varied. On --engine cpu it is, by default, line by line.',

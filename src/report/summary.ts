@@ -1,11 +1,14 @@
 // A scenario's result in words and rows: its variants, where they part, what was checked, and the verdict.
+import type { FindingKind } from '../base/verdict.js';
 import { isWider } from '../diagnose/repeats.js';
 import type {
   Coverage,
   Divergence,
+  Finding,
   LineSet,
   ReferenceCheck,
   Report,
+  ReportVerdict,
   ScenarioReport,
   VariantReport,
 } from '../diagnose/report.js';
@@ -13,17 +16,18 @@ import type { Notes } from '../runner/subject.js';
 import { formatFigure } from './comparison.js';
 import { describeEnvelope, isUnbounded } from './envelope.js';
 import { describeFileCoverage } from './file-findings.js';
-import { counted, describeDispatch, lineRanges, listed } from './wording.js';
-
-export interface Rows {
-  header: string[];
-  rows: string[][];
-}
+import type { Rows } from './text-table.js';
+import { assignments, counted, describeDispatch, firstFew, lineRanges, listed } from './wording.js';
 
 const CONFIDENCE = 0.95;
 const DIGEST_DIGITS = 16;
 const FILES_LISTED = 3;
-const NAMES_LISTED = 8;
+/** For the kinds whose own name does not fit in "The cause is the …". */
+const CAUSE_NOUNS: Partial<Record<FindingKind, string>> = {
+  'order-dependent': 'order of the atomics',
+  'out-of-bounds': 'out-of-bounds access',
+  host: 'host code',
+};
 
 export function describeSetting({
   params,
@@ -32,14 +36,10 @@ export function describeSetting({
   stressed,
   seconds,
 }: Pick<ScenarioReport, 'params' | 'adapter' | 'workers' | 'stressed' | 'seconds'>): string {
-  const values = Object.entries(params)
-    .filter(([, value]) => value !== '')
-    .map(([name, value]) => `${name}=${value}`)
-    .join(' ');
-  const place =
-    adapter &&
-    `${adapter.engine === 'cpu' ? 'CPU engine' : adapter.name}${stressed ? ' under stress' : ''}, ${counted(workers, 'worker')}, ${seconds.toFixed(1)} s`;
-  return [values, place && `(${place})`].filter(Boolean).join(' ');
+  const values = assignments(Object.fromEntries(Object.entries(params).filter(([, value]) => value !== '')));
+  if (!adapter) return values;
+  const device = `${adapter.engine === 'cpu' ? 'CPU engine' : adapter.name}${stressed ? ' under stress' : ''}`;
+  return `${values} (${device}, ${counted(workers, 'worker')}, ${seconds.toFixed(1)} s)`.trimStart();
 }
 
 export function scenarioRows({ scenarios }: Report): Rows {
@@ -77,21 +77,18 @@ export function describeDivergence(
       finding.severity === 'error' &&
       (finding.kind === 'race' || finding.kind === 'order-dependent'),
   );
-  const name = (finding: ScenarioReport['findings'][number]): string => {
-    if ('naiveSum' in finding) return 'the order of the atomic additions in the naive reduction';
-    const noun =
-      { 'order-dependent': 'order of the atomics', 'out-of-bounds': 'out-of-bounds access', host: 'host code' }[
-        finding.kind as string
-      ] ?? finding.kind;
-    const [site] = finding.sites;
-    return `the ${noun}${site ? ` at ${site.file}:${site.line}` : ''}`;
-  };
   const sentences = [describeFirstDifference(firstDivergence)];
-  if (causes.length > 0) sentences.push(`The cause is ${listed(causes.map(name))}.`);
+  if (causes.length > 0) sentences.push(`The cause is ${listed(causes.map(nameAsCause))}.`);
   if (causes.length > 0 && bystanders.length > 0)
-    sentences.push(`It does not start from ${listed(bystanders.map(name))}.`);
+    sentences.push(`It does not start from ${listed(bystanders.map(nameAsCause))}.`);
   if (envelope) sentences.push(describeEnvelope('The spread', envelope, causes.some(isUnbounded)));
   return sentences;
+}
+
+function nameAsCause(finding: Finding): string {
+  if ('naiveSum' in finding) return 'the order of the atomic additions in the naive reduction';
+  const [site] = finding.sites;
+  return `the ${CAUSE_NOUNS[finding.kind] ?? finding.kind}${site ? ` at ${site.file}:${site.line}` : ''}`;
 }
 
 function describeFirstDifference({
@@ -163,19 +160,17 @@ export function describeCoverage({ coverage, variants }: ScenarioReport): string
   ].filter((sentence) => typeof sentence === 'string');
 }
 
-function firstFew(names: readonly string[]): string {
-  const more = names.length > NAMES_LISTED ? [`${names.length - NAMES_LISTED} more`] : [];
-  return listed([...names.slice(0, NAMES_LISTED), ...more]);
-}
-
 function describeRaceCoverage({ races, dispatches, checked, partial, kernels, classes }: Coverage): string {
   if (races === 'off') return 'Races were not checked: equal bits do not show that there are none.';
   if (races === 'all')
     return `Race-checked every launch: ${counted(dispatches, 'dispatch', 'dispatches')} of ${counted(kernels.total, 'kernel')}.`;
-  return (
-    `Race-checked a sample: ${checked} of ${counted(dispatches, 'dispatch', 'dispatches')}${partial > 0 ? ` (${partial} only in some workgroups)` : ''}, ` +
-    `${kernels.checked} of ${counted(kernels.total, 'kernel')}, ${classes.checked} of ${counted(classes.total, 'kind')} of launch. --races all checks the rest.`
-  );
+  const inPart = partial > 0 ? ` (${partial} only in some workgroups)` : '';
+  const shares = [
+    `${checked} of ${counted(dispatches, 'dispatch', 'dispatches')}${inPart}`,
+    `${kernels.checked} of ${counted(kernels.total, 'kernel')}`,
+    `${classes.checked} of ${counted(classes.total, 'kind')} of launch`,
+  ];
+  return `Race-checked a sample: ${shares.join(', ')}. --races all checks the rest.`;
 }
 
 function describeLines(sets: readonly LineSet[]): string {
@@ -188,6 +183,17 @@ function excludedFailureRate(runs: number): number {
   return 1 - (1 - CONFIDENCE) ** (1 / (runs - 1));
 }
 
+/** What colours a verdict. */
+export function toneOf(verdict: ReportVerdict): 'pass' | 'warning' | 'error' {
+  if (verdict === 'reproducible') return 'pass';
+  return verdict === 'unchecked' ? 'warning' : 'error';
+}
+
+/** The control's findings are left out, since they are told with its variant. */
+export function shownFindings({ findings }: ScenarioReport): Finding[] {
+  return findings.filter(({ control }) => !control);
+}
+
 /** What follows the verdict. */
 export function describeVerdict({ verdict, variants, findings }: ScenarioReport): string {
   if (verdict === 'unchecked') return 'this is not a pass.';
@@ -195,12 +201,16 @@ export function describeVerdict({ verdict, variants, findings }: ScenarioReport)
     findings.filter((finding) => finding.severity === severity && !finding.control).length;
   const warnings = count('warning') > 0 ? counted(count('warning'), 'warning') : '';
   if (verdict !== 'reproducible') return `${[counted(count('error'), 'error'), warnings].filter(Boolean).join(', ')}.`;
+  const agreement = describeAgreement(variants);
+  return warnings ? `${agreement} ${warnings}.` : agreement;
+}
+
+function describeAgreement(variants: readonly VariantReport[]): string {
   const agreeing = variants.filter(({ control, distinct }) => !control && distinct === 1);
   const runs = Math.min(...agreeing.map((variant) => variant.runs));
+  if (agreeing.length === 0 || runs < 2) return 'no two runs were compared.';
   const modes = agreeing.flatMap(({ reduction }) => reduction ?? []);
-  const strength =
-    agreeing.length === 0 || runs < 2
-      ? 'no two runs were compared.'
-      : `${runs} runs${modes.length > 0 ? ` of ${listed(modes)}` : ''} agree in every bit, which excludes a failure rate above ${+(100 * excludedFailureRate(runs)).toPrecision(2)}% (${100 * CONFIDENCE}% confidence).`;
-  return warnings ? `${strength} ${warnings}.` : strength;
+  const which = modes.length > 0 ? `${runs} runs of ${listed(modes)}` : `${runs} runs`;
+  const percent = Number((100 * excludedFailureRate(runs)).toPrecision(2));
+  return `${which} agree in every bit, which excludes a failure rate above ${percent}% (${100 * CONFIDENCE}% confidence).`;
 }

@@ -2,8 +2,8 @@
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
 import type { Site } from '../base/source.js';
-import type { Rows } from './summary.js';
-import { textTable } from './text-table.js';
+import { describeSetting } from './summary.js';
+import { type Rows, textTable } from './text-table.js';
 
 export interface TextOptions {
   color?: boolean;
@@ -37,6 +37,17 @@ export class Terminal {
       `    ${dim(`${line} |`)} ${shown}`,
       `    ${dim(`${gutter} |`)} ${' '.repeat(indent)}${paint(`${carets} ${plain(label)}`)}`,
     ];
+  }
+
+  /** The name, with its parameters and where it ran. */
+  protected heading(report: { name: string } & Parameters<typeof describeSetting>[0]): string {
+    const { bold, dim } = this.colors;
+    return this.prose(`${bold(plain(report.name))} ${dim(plain(describeSetting(report)))}`.trimEnd());
+  }
+
+  /** For text that has no colours of its own. */
+  protected say(text: string, indent = ''): string {
+    return this.prose(plain(text), indent);
   }
 
   protected prose(text: string, indent = ''): string {

@@ -19,7 +19,12 @@ const BORDERS = [
   'middle',
 ];
 
-export function textTable({ header, rows }: { header: string[]; rows: string[][] }): string {
+export interface Rows {
+  header: string[];
+  rows: string[][];
+}
+
+export function textTable({ header, rows }: Rows): string {
   const table = new Table({
     head: header,
     chars: Object.fromEntries(BORDERS.map((border) => [border, ''])),

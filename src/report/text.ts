@@ -16,10 +16,11 @@ import {
   describeDivergence,
   describeNotes,
   describeReference,
-  describeSetting,
   describeVerdict,
   scenarioRows,
+  shownFindings,
   spreadRows,
+  toneOf,
   variantRows,
 } from './summary.js';
 import { plain, Terminal, type TextOptions, table } from './terminal.js';
@@ -50,21 +51,20 @@ export function formatExcerpts(finding: Finding): string {
 
 class Page extends Terminal {
   scenario(report: ScenarioReport): string[] {
-    const { bold, dim, yellow } = this.colors;
+    const { yellow } = this.colors;
     const ran = report.variants.length > 0;
-    // The control's findings are told with its variant.
-    const findings = report.findings.filter(({ control }) => !control);
+    const findings = shownFindings(report);
     const hidden = findings.length - FINDINGS_SHOWN;
     return [
-      this.prose(`${bold(plain(report.name))} ${dim(plain(describeSetting(report)))}`.trimEnd()),
+      this.heading(report),
       ran ? table(variantRows(report)) : '',
       ...report.variants.map((variant) => this.divergence(report, variant)),
       ...report.variants.map((variant) => this.references(variant)),
       ...findings.slice(0, FINDINGS_SHOWN).map((finding) => this.finding(finding, report)),
       hidden > 0 ? `… and ${counted(hidden, 'more finding')}; --json has them all.` : '',
       [
-        ...(ran ? describeCoverage(report).map((sentence) => this.prose(plain(sentence))) : []),
-        ...describeGate(report).map((sentence) => this.prose(plain(sentence))),
+        ...(ran ? describeCoverage(report).map((sentence) => this.say(sentence)) : []),
+        ...describeGate(report).map((sentence) => this.say(sentence)),
         ...report.problems.map((problem) => `${yellow('could not check')}: ${plain(problem)}`),
         this.prose(`${this.verdict(report.verdict)}: ${describeVerdict(report)}`),
       ].join('\n'),
@@ -73,7 +73,7 @@ class Page extends Terminal {
 
   verdict(verdict: ReportVerdict): string {
     const { bold, green, red, yellow } = this.colors;
-    return bold((verdict === 'reproducible' ? green : verdict === 'unchecked' ? yellow : red)(verdict));
+    return bold({ pass: green, warning: yellow, error: red }[toneOf(verdict)](verdict));
   }
 
   private divergence(report: ScenarioReport, variant: VariantReport): string {
@@ -105,8 +105,8 @@ class Page extends Terminal {
       ...(noted ? [this.prose(this.labelled(variant, `Reference: ${noted}.`))] : []),
       this.prose(this.labelled(variant, `${describeReference(check)}:`)),
       table(comparisonTable(fields)),
-      ...(envelope && variant.control ? [this.prose(plain(describeEnvelope('The difference', envelope)))] : []),
-      ...worst.map((line) => this.prose(plain(line))),
+      ...(envelope && variant.control ? [this.say(describeEnvelope('The difference', envelope))] : []),
+      ...worst.map((line) => this.say(line)),
     ];
   }
 
@@ -118,7 +118,7 @@ class Page extends Terminal {
     return [
       this.prose(`${bold(paint(`${finding.severity}[${finding.kind}]`))}${only}: ${bold(plain(headline))}`),
       ...this.excerpts(finding, paint),
-      ...details.map((detail) => this.prose(plain(detail), '  ')),
+      ...details.map((detail) => this.say(detail, '  ')),
       this.prose(`${cyan('Fix')}: ${plain(fix)}`, '  '),
     ].join('\n');
   }

@@ -11,6 +11,25 @@ export function listed(items: readonly unknown[]): string {
   return new Intl.ListFormat('en-GB').format(items.map(String));
 }
 
+/** `a, b, c and 5 more`. */
+export function firstFew(names: readonly string[], most = 8): string {
+  const more = names.length > most ? [`${names.length - most} more`] : [];
+  return listed([...names.slice(0, most), ...more]);
+}
+
+/** `size=16 steps=4`. */
+export function assignments(values: Record<string, unknown>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' ');
+}
+
+/** Up to `most` of two or more items, evenly spaced from the first to the last. */
+export function evenSample<Item>(items: readonly Item[], most: number): Item[] {
+  const length = Math.min(items.length, most);
+  return Array.from({ length }, (_, index) => items[Math.round((index * (items.length - 1)) / (length - 1))]);
+}
+
 export function describeCallSite({ file, line }: CallSite): string {
   return `${displayPath(file)}:${line}`;
 }

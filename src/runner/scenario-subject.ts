@@ -4,6 +4,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { displayPath } from '../base/paths.js';
+import { awaitedLater } from '../base/promises.js';
 import { readToleranceFile } from '../compare/tolerances.js';
 import type { Field } from '../numeric/field.js';
 import type { ReductionMode } from '../reduce/index.js';
@@ -49,8 +50,7 @@ export async function openScenario(setup: ScenarioSetup, options: SubjectOptions
   });
   const expectations: Expectation[] = [];
   if (hasReference) {
-    const reference = ask('reference');
-    reference.catch(() => {});
+    const reference = awaitedLater(ask('reference'));
     expectations.push(expecting('the host reference', () => reference));
   }
   const { against } = options;

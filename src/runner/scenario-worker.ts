@@ -2,6 +2,7 @@
 import { workerData } from 'piscina';
 import { getOrCreate } from '../base/collections.js';
 import { RunError } from '../base/errors.js';
+import { awaitedLater } from '../base/promises.js';
 import type { Tolerances } from '../compare/tolerances.js';
 import { installGlobals } from '../device/dawn.js';
 import { type EngineChoice, type OpenedDevice, type OpenOptions, openDevice } from '../device/open.js';
@@ -48,17 +49,15 @@ function deviceFor(engine: EngineChoice | undefined): Promise<OpenedDevice> {
 function watchForLoss(opened: OpenedDevice): OpenedDevice {
   opened.device.lost.then(({ message }) => {
     const error = new RunError(`The device was lost: ${message}`);
-    for (const engine of devices.keys()) devices.set(engine, Promise.reject(error));
-    for (const dead of devices.values()) dead.catch(() => {});
+    for (const engine of devices.keys()) devices.set(engine, awaitedLater(Promise.reject(error)));
     onDeviceLost?.(error);
   });
   return opened;
 }
 
 // Both start with the thread. A failure is reported by the first task that needs them.
-deviceFor(setup.engine).catch(() => {});
-const loading = loadScenario(setup.file, setup.settings);
-loading.catch(() => {});
+awaitedLater(deviceFor(setup.engine));
+const loading = awaitedLater(loadScenario(setup.file, setup.settings));
 
 const tasks = {
   async describe(): Promise<ScenarioDescription> {
@@ -68,12 +67,10 @@ const tasks = {
   },
   async run(request: RunRequest, engine = setup.engine): Promise<RunRecord> {
     const [scenario, opened] = await Promise.all([loading, deviceFor(engine)]);
+    const settings = { ...setup, stress: setup.stress && engine === setup.engine };
     return new Promise((resolve, reject) => {
       onDeviceLost = reject;
-      executeScenario(scenario, opened, { ...setup, stress: setup.stress && engine === setup.engine }, request).then(
-        resolve,
-        reject,
-      );
+      executeScenario(scenario, opened, settings, request).then(resolve, reject);
     });
   },
   reference: async (): ReturnType<typeof executeReference> => executeReference(await loading, setup.seed),

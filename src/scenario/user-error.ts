@@ -2,8 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { DetcheckError, messageOf, RunError } from '../base/errors.js';
 import { displayPath } from '../base/paths.js';
-
-const OWN_FOLDER = fileURLToPath(new URL('..', import.meta.url));
+import { OWN_FOLDER } from '../base/version.js';
 
 /** `what` ends in a verb, such as "The scenario threw". */
 export async function guarded<Result>(what: string, work: () => Result | Promise<Result>): Promise<Result> {

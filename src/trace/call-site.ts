@@ -1,8 +1,8 @@
 // Finding the line of the user's program that made a WebGPU call.
 import { fileURLToPath } from 'node:url';
 import type { CallSite } from '../base/source.js';
+import { OWN_FOLDER } from '../base/version.js';
 
-const OWN_FOLDER = fileURLToPath(new URL('..', import.meta.url));
 /** All that lies outside detcheck when a built-in scenario runs. */
 const WORKER_POOL = /node_modules[\\/]piscina[\\/]/;
 

@@ -1,5 +1,4 @@
 // Boxes of cells, and where two lists of them overlap.
-
 import { groupBy } from '../../base/collections.js';
 
 /** Inclusive bounds on three axes. Axes that a plotfile lacks run from 0 to 0. */
@@ -73,8 +72,16 @@ export function carve(box: Box, other: Box): { inside: Box; outside: Box[] } {
   const outside: Box[] = [];
   let inside = box;
   for (const axis of [2, 1, 0]) {
-    if (inside.lo[axis] < other.lo[axis]) [outside[outside.length], inside] = cut(inside, axis, other.lo[axis]);
-    if (inside.hi[axis] > other.hi[axis]) [inside, outside[outside.length]] = cut(inside, axis, other.hi[axis] + 1);
+    if (inside.lo[axis] < other.lo[axis]) {
+      const [below, rest] = cut(inside, axis, other.lo[axis]);
+      outside.push(below);
+      inside = rest;
+    }
+    if (inside.hi[axis] > other.hi[axis]) {
+      const [rest, above] = cut(inside, axis, other.hi[axis] + 1);
+      outside.push(above);
+      inside = rest;
+    }
   }
   return { inside, outside };
 }

@@ -1,13 +1,13 @@
 // The small parts from which the page is built.
 import type { Slice } from '../../compare/slice.js';
 import type { ReportVerdict } from '../../diagnose/report.js';
-import type { Rows } from '../summary.js';
+import { toneOf } from '../summary.js';
+import type { Rows } from '../text-table.js';
 import type { Chart } from './charts.js';
 import { type Content, html, type Markup } from './markup.js';
 
 export function badge(verdict: ReportVerdict, control = false): Markup {
-  const tone = verdict === 'reproducible' ? 'pass' : verdict === 'unchecked' ? 'warning' : 'error';
-  return html`<span class="badge ${control ? 'neutral' : tone}">${verdict}${control && ' (control)'}</span>`;
+  return html`<span class="badge ${control ? 'neutral' : toneOf(verdict)}">${verdict}${control && ' (control)'}</span>`;
 }
 
 export function section(title: string, ...content: Content[]): Markup {

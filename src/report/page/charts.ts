@@ -36,6 +36,10 @@ function figureOf(value: number): string {
     : value.toExponential(1).replace('.0', '');
 }
 
+function wholeTick(value: number): string {
+  return Number.isInteger(value) ? `${value}` : '';
+}
+
 function growthPlot({ names, points }: GrowthChart, norm: Norm, width: number): Element {
   // A logarithmic axis has no place for zero, so a line breaks where the runs agree.
   const data = points.map(({ step, name, relative }) => ({
@@ -51,7 +55,7 @@ function growthPlot({ names, points }: GrowthChart, norm: Norm, width: number): 
     marginLeft: 56,
     marginBottom: 40,
     style: STYLE,
-    x: { tickFormat: (step: number) => (Number.isInteger(step) ? `${step}` : '') },
+    x: { tickFormat: wholeTick },
     y: { type: 'log', grid: true, nice: true, ticks: 5, tickFormat: '.0e', label: `relative ${NORMS[norm]}` },
     color: { domain: names, legend: true },
     marks: [
@@ -74,6 +78,13 @@ function drawGrowth(host: HTMLElement, chart: GrowthChart): void {
   draw();
 }
 
+/** Centred on zero for values of both signs. A lone value is set against zero. */
+function colourDomain(least: number, most: number): [number, number] {
+  const reach = Math.max(-least, most);
+  if (least < 0 && most > 0) return [-reach, reach];
+  return least < most ? [least, most] : [Math.min(0, least), Math.max(0, most) || 1];
+}
+
 function drawSlice(host: HTMLElement, { shows, numbers, cells, pixels, folded }: SliceChart): void {
   const values = new Float32Array(Uint8Array.from(atob(numbers), (byte) => byte.charCodeAt(0)).buffer);
   const isDistance = shows === 'differences';
@@ -82,24 +93,21 @@ function drawSlice(host: HTMLElement, { shows, numbers, cells, pixels, folded }:
   const scaled = sizes.filter(isScaled).sort();
   const [least = 1, most = 1] = [scaled[0], scaled.at(-1)];
   const signed = least < 0 && most > 0;
-  const reach = Math.max(-least, most);
-  const [low, high] = signed
-    ? [-reach, reach]
-    : least < most
-      ? [least, most]
-      : [Math.min(0, least), Math.max(0, most) || 1];
+  const [low, high] = colourDomain(least, most);
   const color: PlotModule.ScaleOptions = {
     type: low > 0 && high > WIDEST_LINEAR_RATIO * low ? 'log' : 'linear',
     domain: [low, high],
     ...(isDistance ? { scheme: 'YlOrRd', range: [0.25, 1] } : { scheme: signed ? 'BuRd' : 'Viridis' }),
   };
   const scale = Plot.scale({ color });
-  const colourOf = (size: number): string =>
-    isScaled(size) ? scale.apply(size) : size === 0 ? EQUAL_COLOUR : NON_FINITE_COLOUR;
+  const colourOf = (size: number): string => {
+    if (isScaled(size)) return scale.apply(size);
+    return size === 0 ? EQUAL_COLOUR : NON_FINITE_COLOUR;
+  };
   const cellAt = (pixel: number, axis: number): number =>
     Math.ceil(((axis === 0 ? pixel % pixels[0] : Math.floor(pixel / pixels[0])) * cells[axis]) / pixels[axis]);
   const width = host.clientWidth;
-  const indexAxis = { tickFormat: (index: number) => (Number.isInteger(index) ? `${index}` : ''), ticks: 6 };
+  const indexAxis = { tickFormat: wholeTick, ticks: 6 };
   const plot = Plot.plot({
     width,
     height: Math.round(width * Math.min(1, Math.max(0.4, cells[1] / cells[0]))) - 10,

@@ -2,6 +2,7 @@
 import type { Site } from '../../base/source.js';
 import type { Finding, ScenarioReport } from '../../diagnose/report.js';
 import { describeFinding, labelledPlaces } from '../findings.js';
+import { shownFindings } from '../summary.js';
 import { counted, listed } from '../wording.js';
 import { list, section, sliceFigures } from './blocks.js';
 import { type Content, html, type Markup } from './markup.js';
@@ -18,8 +19,7 @@ interface Place {
 }
 
 export function findingsSection(scenario: ScenarioReport): Content {
-  // The control's findings are told with its variant.
-  const findings = scenario.findings.filter(({ control }) => !control);
+  const findings = shownFindings(scenario);
   const { suppressed = [] } = scenario;
   return [
     findings.length > 0 &&

@@ -31,7 +31,8 @@ function runStrip({ results, runs: total }: VariantReport): Markup {
     .toSorted((a, b) => b.runs.length - a.runs.length)
     .flatMap(({ digest, runs }, rank) => {
       const alone = runs.length === 1 && results.length > 1;
-      const tone = alone ? 'alone' : rank < SHARED_RESULTS ? `result-${rank}` : 'other';
+      const colour = rank < SHARED_RESULTS ? `result-${rank}` : 'other';
+      const tone = alone ? 'alone' : colour;
       return runs.map((run) => ({ run, tone, digest }));
     })
     .sort((a, b) => a.run - b.run)
