@@ -1,11 +1,6 @@
 // Timing and tables for the benchmark suites.
 import { spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { fileURLToPath } from 'node:url';
-
-export function inRepository(path: string): string {
-  return fileURLToPath(new URL(`../${path}`, import.meta.url));
-}
 
 /** Python's `resource` module is the one way to learn a child's peak memory that every GPU host has. */
 const MEASURE = `import resource, subprocess, sys, time
@@ -13,14 +8,24 @@ start = time.perf_counter()
 code = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
 print(code, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)`;
 
-/** Runs Node with `args`. The memory is that of the largest process. */
-export function timeCommand(args: readonly string[], exitCodes = [0]): { seconds: number; megabytes: number } {
-  const { stdout, stderr } = spawnSync('python3', ['-c', MEASURE, process.execPath, ...args], {
-    cwd: tmpdir(),
+export interface Cost {
+  seconds: number;
+  /** The peak of the largest process. */
+  megabytes: number;
+}
+
+/** Runs Node with `args`. */
+export function timeCommand(args: readonly string[], exitCodes = [0]): Cost {
+  return timeProgram([process.execPath, ...args], exitCodes);
+}
+
+export function timeProgram(command: readonly string[], exitCodes = [0], cwd = tmpdir()): Cost {
+  const { stdout, stderr } = spawnSync('python3', ['-c', MEASURE, ...command], {
+    cwd,
     encoding: 'utf8',
   });
   const [code, seconds, megabytes] = stdout.split(' ').map(Number);
-  if (!exitCodes.includes(code) || !seconds) throw new Error(`node ${args.join(' ')} failed:\n${stderr}`);
+  if (!exitCodes.includes(code) || !seconds) throw new Error(`${command.join(' ')} failed:\n${stderr}`);
   return { seconds, megabytes };
 }
 
@@ -43,8 +48,10 @@ export function geometricMean(values: readonly number[]): number {
   return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }
 
+export type Row = (string | number)[];
+
 /** Prints a Markdown table, with numbers to three significant digits. */
-export function printTable(header: readonly string[], rows: readonly (string | number)[][]): void {
+export function printTable(header: readonly string[], rows: readonly Row[]): void {
   const cell = (value: string | number): string => (typeof value === 'number' ? `${+value.toPrecision(3)}` : value);
   for (const row of [header, header.map(() => '---'), ...rows]) console.log(`| ${row.map(cell).join(' | ')} |`);
   console.log();

@@ -2,11 +2,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Launch } from 'detcheck';
+import { inRepository } from '../files.ts';
 import { timeMs } from '../measure.ts';
-
-const beside = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
 
 const WORKGROUP_SIZES: Record<string, number[]> = {
   stencil: [8, 8, 4],
@@ -28,7 +26,14 @@ function oclgrindArguments(folder: string, name: string, launch: Launch): string
   const path = join(folder, 'twin.sim');
   writeFileSync(
     path,
-    [beside('twins.cl'), name.replace(/\W/, '_'), global.join(' '), local.join(' '), ...buffers, ''].join('\n'),
+    [
+      inRepository('bench/races/twins.cl'),
+      name.replace(/\W/, '_'),
+      global.join(' '),
+      local.join(' '),
+      ...buffers,
+      '',
+    ].join('\n'),
   );
   return ['--data-races', '--num-threads', '1', '--build-options', `-DSIZE=${global[0]}`, path];
 }
@@ -49,7 +54,7 @@ export async function oclgrindMs(folder: string, name: string, launch: Launch): 
 
 export function racecheckMs(folder: string, count: number): number {
   const program = join(folder, 'tree-sum');
-  execFileSync('nvcc', ['-O3', '-arch=native', '-o', program, beside('tree-sum.cu')]);
+  execFileSync('nvcc', ['-O3', '-arch=native', '-o', program, inRepository('bench/races/tree-sum.cu')]);
   const output = execFileSync('compute-sanitizer', ['--tool', 'racecheck', program, `${count}`], { encoding: 'utf8' });
   const milliseconds = /milliseconds (\S+)/.exec(output);
   if (!milliseconds || !output.includes(' 0 hazards')) throw new Error(`compute-sanitizer failed: ${output}`);

@@ -1,10 +1,8 @@
 // Builds and runs cub.cu.
 import { execFile, spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { inRepository, inTemporaryFolder } from '../files.ts';
 
 const run = promisify(execFile);
 
@@ -25,10 +23,9 @@ function includeFlags(): string[] {
 
 /** For each block, CUB's times at each count. Rejects where there is no nvcc, CUB 3.1 or CUDA device. */
 export async function timeCub(blocks: Float32Array[], counts: number[]): Promise<CubMicroseconds[][]> {
-  const folder = mkdtempSync(join(tmpdir(), 'detcheck-cub-'));
-  try {
+  return inTemporaryFolder(async (folder) => {
     const program = join(folder, 'cub');
-    const source = fileURLToPath(new URL('cub.cu', import.meta.url));
+    const source = inRepository('bench/reduce/cub.cu');
     await run('nvcc', ['-O3', '-std=c++17', '-arch=native', ...includeFlags(), source, '-o', program]);
     const times: CubMicroseconds[][] = [];
     for (const block of blocks) {
@@ -40,7 +37,5 @@ export async function timeCub(blocks: Float32Array[], counts: number[]): Promise
       );
     }
     return times;
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
 }

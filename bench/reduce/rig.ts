@@ -1,6 +1,7 @@
 // The device, the data and the timer that the reduction and digest suites share.
 import { createKit, createReducer, type Kit, openDevice, type Recordable } from 'detcheck';
 import seedrandom from 'seedrandom';
+import { throwOnErrors } from '../device.ts';
 import { median } from '../measure.ts';
 
 export interface Rig {
@@ -34,9 +35,7 @@ export async function openRig(): Promise<Rig | undefined> {
     return undefined;
   }
   console.log(`${description.name}, ${description.driver}\n`);
-  device.addEventListener('uncapturederror', (event) => {
-    throw new Error((event as GPUUncapturedErrorEvent).error.message);
-  });
+  throwOnErrors(device);
 
   const kit = createKit(device);
   const largest = description.software

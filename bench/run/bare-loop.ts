@@ -12,7 +12,11 @@ const { device } = await openDevice({ engine: engine as EngineChoice });
 
 const buffers: GPUBuffer[] = [];
 const createBuffer = device.createBuffer.bind(device);
-device.createBuffer = (descriptor) => buffers[buffers.push(createBuffer(descriptor)) - 1];
+device.createBuffer = (descriptor) => {
+  const buffer = createBuffer(descriptor);
+  buffers.push(buffer);
+  return buffer;
+};
 
 function memoized<Descriptor, Made>(
   create: (descriptor: Descriptor) => Made,

@@ -1,12 +1,10 @@
 // `detcheck compare` on large plotfiles in the page cache, beside the `fcompare` that FCOMPARE names, or else NumPy.
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { closeSync, mkdtempSync, openSync, readFileSync, readSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { spawnSync } from 'node:child_process';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { dataFileOf, type Grid, writeSample } from '../compare/plotfiles.ts';
-import { printTable, timeMs } from '../measure.ts';
+import { inRepository, inTemporaryFolder } from '../files.ts';
+import { type Cost, median, printTable, type Row, timeMs, timeProgram } from '../measure.ts';
 
 const GRIDS: Record<string, Grid> = {
   '1.07 GB, 64 boxes': { boxes: [4, 4, 4], edge: 64, variables: 8 },
@@ -16,28 +14,12 @@ const GRIDS: Record<string, Grid> = {
 const NOISE = { identical: 0, 'last-bit noise': 4e-16 };
 const SAMPLING = { samples: 3, warmups: 0 };
 
-function localPath(path: string): string {
-  return fileURLToPath(new URL(path, import.meta.url));
-}
-
-/** Linux only; 0 elsewhere. */
-function peakMegabytes(pid: number | undefined): number {
-  try {
-    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1000;
-  } catch {
-    return 0;
-  }
-}
-
-async function measure([program, ...args]: string[]): Promise<{ seconds: number; megabytes: number }> {
-  let megabytes = 0;
-  const run = async (): Promise<void> => {
-    const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'inherit'] });
-    const poll = setInterval(() => (megabytes = Math.max(megabytes, peakMegabytes(child.pid))), 20);
-    const [code] = await once(child, 'exit').finally(() => clearInterval(poll));
-    if (code !== 0) throw new Error(`${program} exited with code ${code}`);
+function measure(command: string[]): Cost {
+  const costs = Array.from({ length: SAMPLING.samples }, () => timeProgram(command, [0], process.cwd()));
+  return {
+    seconds: median(costs.map(({ seconds }) => seconds)),
+    megabytes: Math.max(...costs.map(({ megabytes }) => megabytes)),
   };
-  return { seconds: (await timeMs(run, SAMPLING)) / 1000, megabytes };
 }
 
 function readThrough(plotfile: string): void {
@@ -51,36 +33,26 @@ function findPeer(): { name: string; command: string[] } | undefined {
   if (process.env.FCOMPARE) return { name: 'fcompare', command: [process.env.FCOMPARE, '-r', '1e-12'] };
   const hasNumpy = spawnSync('python3', ['-c', 'import numpy']).status === 0;
   console.log(`FCOMPARE is not set, so the peer is ${hasNumpy ? 'NumPy' : 'absent: NumPy is not installed either'}.\n`);
-  return hasNumpy ? { name: 'NumPy', command: ['python3', localPath('../compare/baseline.py')] } : undefined;
+  return hasNumpy ? { name: 'NumPy', command: ['python3', inRepository('bench/compare/baseline.py')] } : undefined;
 }
 
 export default async function suite(): Promise<void> {
   const peer = findPeer();
-  const folder = mkdtempSync(join(tmpdir(), 'detcheck-bench-'));
-  const pair = ['a', 'b'].map((name) => join(folder, name));
-  const rows: (string | number)[][] = [];
-  try {
+  const rows: Row[] = [];
+  await inTemporaryFolder(async (folder) => {
+    const pair = ['a', 'b'].map((name) => join(folder, name));
     for (const [size, grid] of Object.entries(GRIDS)) {
       writeSample(pair[0], grid, 0);
       for (const [difference, noise] of Object.entries(NOISE)) {
         writeSample(pair[1], grid, noise);
         const readMs = await timeMs(() => pair.forEach(readThrough), SAMPLING);
-        const ours = await measure([
-          process.execPath,
-          localPath('../../bin/detcheck.js'),
-          'compare',
-          '-r',
-          '1e-12',
-          ...pair,
-        ]);
-        const theirs = peer && (await measure([...peer.command, ...pair]));
+        const ours = measure([process.execPath, inRepository('bin/detcheck.js'), 'compare', '-r', '1e-12', ...pair]);
+        const theirs = peer && measure([...peer.command, ...pair]);
         const peerCells = theirs ? [theirs.seconds, theirs.megabytes, theirs.seconds / ours.seconds] : ['-', '-', '-'];
         rows.push([size, difference, readMs / 1000, ours.seconds, ours.megabytes, ...peerCells]);
       }
     }
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
   printTable(
     ['Each plotfile', 'Values', 'Plain read, s', 'detcheck, s', 'MB', `${peer?.name ?? 'Peer'}, s`, 'MB', 'Speed-up'],
     rows,

@@ -1,7 +1,7 @@
 // Digests on the device beside a plain sum, and beside reading the buffer back to hash it.
 import { createHash } from 'node:crypto';
-import { createDigestBatch, createReducer, digestBytes } from 'detcheck';
-import { printTable, timeMs } from '../measure.ts';
+import { createDigestBatch, createReducer, digestBytes, type Recordable } from 'detcheck';
+import { printTable, type Row, timeMs } from '../measure.ts';
 import { gigabytesPerSecond, openRig, type Rig } from '../reduce/rig.ts';
 
 const SMALL_CALLS = 10_000;
@@ -34,7 +34,7 @@ export default async function (): Promise<void> {
   const buffer = rig.fill(block);
   const batch = createDigestBatch(device);
   const tree = createReducer(device, { mode: 'tree' });
-  const digestOf = (offset: number, bytes: number) => ({
+  const digestOf = (offset: number, bytes: number): Recordable => ({
     record: (pass: GPUComputePassEncoder) => batch.add(pass, buffer, offset, bytes),
   });
 
@@ -42,7 +42,7 @@ export default async function (): Promise<void> {
   if ((await batch.read())[0] !== digestBytes(blockBytes))
     throw new Error("The device's digest differs from the host's.");
 
-  const rows: (string | number)[][] = [];
+  const rows: Row[] = [];
   for (const [start, count] of [
     [0, largest / 4096],
     [0, largest / 64],

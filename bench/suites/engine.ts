@@ -1,14 +1,14 @@
 // The CPU engine beside wgsl_reflect's interpreter and lavapipe on one thread, the cost of random rounding, and the time
 // to compile a long shader.
 import { spawnSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { interpreterRate } from '../engine/interpreter.ts';
 import type { DeviceTimes } from '../engine/on-device.ts';
+import { inRepository } from '../files.ts';
 import { BENCH_KERNELS } from '../kernels/launches.ts';
 import { geometricMean, printTable } from '../measure.ts';
 
 function timesOn(mode: 'cpu' | 'varied' | 'gpu'): DeviceTimes | undefined {
-  const script = fileURLToPath(new URL('../engine/on-device.ts', import.meta.url));
+  const script = inRepository('bench/engine/on-device.ts');
   const env = { ...process.env, LP_NUM_THREADS: '1' };
   const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', 'jiti/register', script, mode], { env });
   if (status === 0) return JSON.parse(`${stdout}`);

@@ -2,11 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { exec, openDevice } from 'detcheck';
-import { median, printTable, timeMs } from '../measure.ts';
+import { inRepository } from '../files.ts';
+import { median, printTable, type Row, timeMs } from '../measure.ts';
 
-const INSTALLED = fileURLToPath(new URL('../../test/clients', import.meta.url));
+const INSTALLED = inRepository('test/clients');
 const CLIENTS = { 'TensorFlow.js inference': 'tfjs-inference.js', 'jax-js training': 'jax-training.js' };
 const RUNS = 5;
 const ONCE = { samples: 1, warmups: 0 };
@@ -25,7 +25,7 @@ export default async function (): Promise<void> {
   }
   opened.device.destroy();
   const steps = opened.description.software ? 10 : 300;
-  const rows: (string | number)[][] = [];
+  const rows: Row[] = [];
   for (const [name, file] of Object.entries(CLIENTS)) {
     const command = [process.execPath, join(programs, file), `${steps}`];
     const bare = (): Promise<number> =>

@@ -1,10 +1,7 @@
-// The race check of one launch, beside Oclgrind and compute-sanitizer, and at ten times the size.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { checkLaunch, type Launch } from 'detcheck';
+import { inTemporaryFolder } from '../files.ts';
 import { BENCH_KERNELS } from '../kernels/launches.ts';
-import { geometricMean, printTable, timeMs } from '../measure.ts';
+import { geometricMean, printTable, type Row, timeMs } from '../measure.ts';
 import { isInstalled, oclgrindMs, racecheckMs } from '../races/peers.ts';
 
 /** Of each kernel's usual size: Oclgrind then takes a second or so. */
@@ -20,7 +17,7 @@ function checkMs(launch: Launch, expectedFindings = 0, rounds = { samples: 7, wa
 
 async function besideOclgrind(folder: string): Promise<void> {
   const installed = isInstalled('oclgrind-kernel');
-  const rows: (string | number)[][] = [];
+  const rows: Row[] = [];
   const ratios: number[] = [];
   for (const kernel of BENCH_KERNELS) {
     const launch = kernel.launch(kernel.usualInvocations * PEER_FRACTION);
@@ -49,7 +46,7 @@ async function besideRacecheck(folder: string): Promise<void> {
 /** Every access races: on one word, and each on a word of its own. */
 async function racingAccesses(): Promise<void> {
   const bodies = { 'one word': 'y[0] += g.x;', 'a word each': 'y[g.x] = y[g.x ^ 1u];' };
-  const rows: (string | number)[][] = [];
+  const rows: Row[] = [];
   for (const [name, body] of Object.entries(bodies)) {
     const code = `@group(0) @binding(0) var<storage, read_write> y: array<u32>;
       @compute @workgroup_size(100) fn main(@builtin(global_invocation_id) g: vec3u) { ${body} }`;
@@ -73,12 +70,7 @@ async function racingAccesses(): Promise<void> {
 }
 
 export default async function races(): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), 'detcheck-bench-'));
-  try {
-    await besideOclgrind(folder);
-    await besideRacecheck(folder);
-    await racingAccesses();
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  await inTemporaryFolder(besideOclgrind);
+  await inTemporaryFolder(besideRacecheck);
+  await racingAccesses();
 }

@@ -1,6 +1,6 @@
 // The three modes beside CUB, from input to rounded result on the device.
 import { type BoxInput, createReducer, exactSum, REDUCTION_MODES, type Reducer, type Reduction } from 'detcheck';
-import { printTable } from '../measure.ts';
+import { printTable, type Row } from '../measure.ts';
 import { type CubMicroseconds, timeCub } from '../reduce/cub.ts';
 import { momentTerms, scatter } from '../reduce/forms.ts';
 import { gigabytesPerSecond, openRig, type Rig } from '../reduce/rig.ts';
@@ -8,7 +8,6 @@ import { gigabytesPerSecond, openRig, type Rig } from '../reduce/rig.ts';
 const RANGES = ['uniform', 'wide'] as const;
 const NO_CUB: CubMicroseconds = { plain: NaN, reproducible: NaN };
 
-type Row = (string | number)[];
 /** Microseconds in `naive`, `tree` and `exact` mode. */
 type TimeModes = (reduction: Reduction) => Promise<number[]>;
 

@@ -1,6 +1,7 @@
 // `detcheck run` on the collapse beside bare runs in a one-thread loop, each as a whole process.
 import { openDevice } from 'detcheck';
-import { inRepository, printTable, timeCommand } from '../measure.ts';
+import { inRepository } from '../files.ts';
+import { printTable, timeCommand } from '../measure.ts';
 
 const BARE_LOOP = [inRepository('node_modules/jiti/lib/jiti-cli.mjs'), inRepository('bench/run/bare-loop.ts')];
 const RUN = [inRepository('bin/detcheck.js'), 'run', 'collapse', '--reduction=tree'];

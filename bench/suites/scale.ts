@@ -1,6 +1,7 @@
 // Whole commands on awkward shapes of work, each at two sizes: time and memory should grow no faster than the work.
 import { openDevice } from 'detcheck';
-import { inRepository, printTable, timeCommand } from '../measure.ts';
+import { inRepository } from '../files.ts';
+import { printTable, timeCommand } from '../measure.ts';
 
 const CASES: [title: string, shape: string, sizes: number[], repeats: number[]][] = [
   ['one small dispatch', 'words', [64], [2, 100, 1000, 10_000]],

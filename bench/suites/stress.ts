@@ -1,12 +1,9 @@
-// `run --stress` beside a plain run: how many faulty kernels give differing bits, and what it costs.
-import { fileURLToPath } from 'node:url';
 import { checkLaunch, type Launch, openDevice, type RunOptions, run, type VariantReport } from 'detcheck';
-import { printTable } from '../measure.ts';
+import { inRepository } from '../files.ts';
+import { printTable, type Row } from '../measure.ts';
 import { CASES, loader } from '../stress/all-cases.ts';
 
 const RUNS = 50;
-
-const beside = (file: string): string => fileURLToPath(new URL(`../stress/${file}`, import.meta.url));
 
 /** `runMs` is the time of one run after the first few, which compile the shaders. */
 async function runOnGpu(scenario: string, options: RunOptions): Promise<{ variant: VariantReport; runMs: number }> {
@@ -37,7 +34,7 @@ function hasWitness(code: string): boolean {
 }
 
 async function differingCases(stress: boolean): Promise<Set<string>> {
-  const { variant } = await runOnGpu(beside('all-cases.ts'), { repeat: RUNS, stress });
+  const { variant } = await runOnGpu(inRepository('bench/stress/all-cases.ts'), { repeat: RUNS, stress });
   const fields = variant.spread?.fields.filter(({ differing }) => differing > 0) ?? [];
   return new Set(fields.map(({ name }) => CASES[Number.parseInt(name, 10)].name));
 }
@@ -72,7 +69,7 @@ async function overhead(): Promise<void> {
     await runOnGpu(scenario, options),
     await runOnGpu(scenario, { ...options, stress: true }),
   ];
-  const rows: (string | number)[][] = [];
+  const rows: Row[] = [];
   const addRow = (title: string, plain: number, stressed: number, { distinct }: VariantReport): void => {
     rows.push([title, plain, stressed, stressed / plain, distinct]);
   };
@@ -83,7 +80,7 @@ async function overhead(): Promise<void> {
     const [plain, stressed] = await bothWays('collapse', { params: { size }, repeat, reductions: ['tree'] });
     addRow(`collapse ${size}³, ms per run`, plain.runMs, stressed.runMs, stressed.variant);
   }
-  const [plain, stressed] = await bothWays(beside('kernels.ts'), { repeat: 2 });
+  const [plain, stressed] = await bothWays(inRepository('bench/stress/kernels.ts'), { repeat: 2 });
   for (const [name, microseconds] of Object.entries(plain.variant.notes)) {
     addRow(`${name}, µs per dispatch`, Number(microseconds), Number(stressed.variant.notes[name]), stressed.variant);
   }
