@@ -30,3 +30,9 @@ test('each folder of src imports only from those before it', () => {
 test('scenarios and benchmarks use only the public API', () => {
   expect(importsIn('{scenarios,bench}/**/*.ts').filter(({ target }) => /^(src|dist)\//.test(target))).toEqual([]);
 });
+
+test('each source file opens with its purpose', () => {
+  const files = globSync('{src,scenarios,bench}/**/*.ts', { cwd: root });
+  expect(files.length).toBeGreaterThan(100);
+  expect(files.filter((file) => !readFileSync(posix.join(root, file), 'utf8').startsWith('// '))).toEqual([]);
+});

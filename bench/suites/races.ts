@@ -1,3 +1,4 @@
+// The race check of one launch, beside Oclgrind and compute-sanitizer, and at ten times the size.
 import { checkLaunch, type Launch } from 'detcheck';
 import { inTemporaryFolder } from '../files.ts';
 import { BENCH_KERNELS } from '../kernels/launches.ts';

@@ -1,3 +1,4 @@
+// `run --stress` beside a plain run: how many faulty kernels give differing bits, and what it costs.
 import { checkLaunch, type Launch, openDevice, type RunOptions, run, type VariantReport } from 'detcheck';
 import { inRepository } from '../files.ts';
 import { printTable, type Row } from '../measure.ts';

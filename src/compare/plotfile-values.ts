@@ -36,9 +36,10 @@ export async function compareValues(task: ValuesTask): Promise<FieldComparison[]
   const bytes = a.fabs.reduce((sum, { byteLength }) => sum + byteLength, 0);
   const threads = Math.min(availableParallelism(), MAX_THREADS, Math.floor(bytes / BYTES_PER_THREAD), variables.length);
   if (threads < 2) return compareVariables(task);
+  const firstOf = (thread: number): number => Math.ceil((thread * variables.length) / threads);
   const [own, ...others] = Array.from({ length: threads }, (_, thread) => ({
     ...task,
-    variables: variables.slice(...[thread, thread + 1].map((edge) => Math.ceil((edge * variables.length) / threads))),
+    variables: variables.slice(firstOf(thread), firstOf(thread + 1)),
   }));
   const workers = others.map(
     (workerData) => new Worker(new URL('plotfile-worker.js', import.meta.url), { workerData }),
@@ -49,7 +50,9 @@ export async function compareValues(task: ValuesTask): Promise<FieldComparison[]
       if (error) throw errorFrom(error);
       return fields;
     });
-    return (await Promise.all([(async () => compareVariables(own))(), ...replies])).flat();
+    // As a promise, so that the replies are awaited even if this thread's share throws.
+    const ownShare = Promise.resolve(own).then(compareVariables);
+    return (await Promise.all([ownShare, ...replies])).flat();
   } finally {
     await Promise.all(workers.map((worker) => worker.terminate()));
   }

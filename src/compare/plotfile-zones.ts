@@ -8,6 +8,7 @@ import { type Plotfile, variableNames } from '../formats/plotfile/header.js';
 import { withReaders } from '../formats/plotfile/reader.js';
 import { writePlotfile } from '../formats/plotfile/writer.js';
 import { numbersOf } from '../numeric/elements.js';
+import type { FieldComparison } from './comparison.js';
 import type { CompareOptions, Section } from './file-comparison.js';
 import { matchBoxes, pairVariables } from './plotfiles.js';
 
@@ -25,6 +26,11 @@ export function checkSharedVariable(a: Plotfile, b: Plotfile, name: string): voi
     throw new InputError(`Among the variables that both plotfiles have: ${unknownName('variable', name, shared)}`);
 }
 
+function byWidestFirst(a: FieldComparison, b: FieldComparison): number {
+  const nonFinite = Number(b.pattern === 'non-finite') - Number(a.pattern === 'non-finite');
+  return nonFinite || b.absolute.linf - a.absolute.linf;
+}
+
 /** Undefined if the variable does not differ. */
 export function worstZone(a: Plotfile, sections: readonly Section[], variable: string): Zone | undefined {
   const [worst] = sections
@@ -32,11 +38,7 @@ export function worstZone(a: Plotfile, sections: readonly Section[], variable: s
       fields.filter(({ name }) => name === variable).map((field) => ({ level, field })),
     )
     .filter(({ field }) => field.worst)
-    .sort(
-      (x, y) =>
-        Number(y.field.pattern === 'non-finite') - Number(x.field.pattern === 'non-finite') ||
-        y.field.absolute.linf - x.field.absolute.linf,
-    );
+    .sort((x, y) => byWidestFirst(x.field, y.field));
   const cell = worst?.field.worst?.cell;
   if (!cell) return undefined;
   const corner = [...cell, 0, 0].slice(0, 3);

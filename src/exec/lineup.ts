@@ -1,6 +1,6 @@
 // Matching the devices of one run with those of another, and presenting them all as if they were one device.
 import { type OutputLayout, type RunRecord, runDigest, type Values } from '../runner/subject.js';
-import type { Trace, TraceOptions } from '../trace/types.js';
+import type { CapturedLaunch, Trace, TraceOptions } from '../trace/types.js';
 import { type DeviceTrace, inSequence, joined } from './device-trace.js';
 
 export class Lineup {
@@ -90,11 +90,9 @@ function wantedLaunches(parts: readonly Trace[], { capture }: TraceOptions): Par
   const stops = parts.flatMap(({ captureStoppedAt }) => captureStoppedAt ?? []);
   const captureStoppedAt = stops.length > 0 ? Math.max(stops[0], (capture?.dispatches?.[0] ?? 0) + 1) : undefined;
   const wanted = capture?.dispatches && new Set(capture.dispatches);
-  const launches = parts
-    .flatMap((part) => part.launches ?? [])
-    .filter(
-      ({ at }) =>
-        capture?.firstOfKernels || (at.dispatch < (captureStoppedAt ?? Infinity) && (wanted?.has(at.dispatch) ?? true)),
-    );
+  const isWanted = ({ at }: CapturedLaunch): boolean =>
+    at.dispatch < (captureStoppedAt ?? Infinity) && (wanted?.has(at.dispatch) ?? true);
+  const all = parts.flatMap((part) => part.launches ?? []);
+  const launches = capture?.firstOfKernels ? all : all.filter(isWanted);
   return { launches, captureStoppedAt };
 }

@@ -42,9 +42,9 @@ function isFolder(path: string): boolean {
 function formatOf(path: string, raw: RawLayout | undefined): 'npy' | 'npz' | undefined {
   const extension = /\.(np[yz])$/i.exec(path)?.[1].toLowerCase() as 'npy' | 'npz' | undefined;
   if (extension) return extension;
-  return !raw && withFile(path, (file) => file.peek(0, NPY_MAGIC.length)).toString('latin1') === NPY_MAGIC
-    ? 'npy'
-    : undefined;
+  if (raw) return undefined;
+  const opening = withFile(path, (file) => file.peek(0, NPY_MAGIC.length)).toString('latin1');
+  return opening === NPY_MAGIC ? 'npy' : undefined;
 }
 
 /** With `raw`, every file that is not named as NumPy's is a dump of that layout. */
@@ -56,10 +56,13 @@ export async function openDataset(root: string, raw?: RawLayout): Promise<Datase
   };
   const addFile = async (path: string, name: string): Promise<void> => {
     const format = formatOf(path, raw);
-    if (format === 'npy') addArray(arrayNameOf(name), { open: () => openNpy(path) });
-    else if (format === 'npz')
+    if (format === 'npy') {
+      addArray(arrayNameOf(name), { open: () => openNpy(path) });
+    } else if (format === 'npz') {
       for (const [member, open] of await listNpz(path)) addArray(posix.join(arrayNameOf(name), member), { open });
-    else addArray(name, { open: () => openRawDump(path, raw ?? { dtype: 'u8' }), opaque: !raw });
+    } else {
+      addArray(name, { open: () => openRawDump(path, raw ?? { dtype: 'u8' }), opaque: !raw });
+    }
   };
   const addFolder = async (path: string, name: string, ancestors: string[]): Promise<void> => {
     const real = realpathSync(path);
@@ -70,8 +73,11 @@ export async function openDataset(root: string, raw?: RawLayout): Promise<Datase
       const [childPath, childName] = [join(path, child), posix.join(name, child)];
       if (!isFolder(childPath)) {
         if (!plotfile || /\.np[yz]$/i.test(child)) await addFile(childPath, childName);
-      } else if (!plotfile) await addFolder(childPath, childName, [...ancestors, real]);
-      else if (!/^Level_\d+$/.test(child)) dataset.unread.push(childName);
+      } else if (!plotfile) {
+        await addFolder(childPath, childName, [...ancestors, real]);
+      } else if (!/^Level_\d+$/.test(child)) {
+        dataset.unread.push(childName);
+      }
     }
   };
   await (isFolder(root) ? addFolder(root, '', []) : addFile(root, ''));

@@ -106,7 +106,9 @@ function readBuffer(source: Source): BufferResource {
 
 function defaultFormat({ format, flavor, channel }: TextureType): string {
   if (flavor === 'depth') return 'depth16unorm';
-  return format ?? `rgba32${{ u32: 'uint', i32: 'sint' }[channel.scalar as string] ?? 'float'}`;
+  if (format) return format;
+  if (channel.scalar === 'u32') return 'rgba32uint';
+  return channel.scalar === 'i32' ? 'rgba32sint' : 'rgba32float';
 }
 
 function readTexture(source: Source, type: TextureType): TextureResource {

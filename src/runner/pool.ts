@@ -32,9 +32,8 @@ export class Pool<Task, Result> {
   async run(task: Task, timeoutSeconds: number): Promise<Result> {
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_, reject) => {
-      const error = (): RunError =>
-        new RunError(`A run did not finish within ${timeoutSeconds} s. If it only needs longer, raise --timeout.`);
-      timer = setTimeout(() => reject(error()), timerDelayMs(timeoutSeconds + GRACE_SECONDS));
+      const message = `A run did not finish within ${timeoutSeconds} s. If it only needs longer, raise --timeout.`;
+      timer = setTimeout(() => reject(new RunError(message)), timerDelayMs(timeoutSeconds + GRACE_SECONDS));
     });
     const outcome = await Promise.race([this.piscina.run(task), late])
       .catch((error) => Promise.reject(userError('A worker thread died', error)))

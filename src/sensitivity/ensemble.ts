@@ -92,11 +92,8 @@ export class Ensemble {
 /** A device either fuses or does not, and flushes or does not, so the members try each way. */
 function freedomsOf(index: number, allowed: readonly Freedom[]): readonly Freedom[] {
   if (!allowed.includes('rounding')) return allowed;
-  const taken = {
-    rounding: true,
-    builtins: true,
-    fusion: (index & 2) !== 0,
-    flush: ((index >> 1) + (index >> 2)) % 2 === 1,
-  };
+  // Members 2n and 2n + 1 are a pair, and four pairs take all four combinations.
+  const pair = index >> 1;
+  const taken = { rounding: true, builtins: true, fusion: pair % 2 === 1, flush: (pair + (pair >> 1)) % 2 === 1 };
   return FREEDOMS.filter((freedom) => allowed.includes(freedom) && taken[freedom]);
 }

@@ -2,7 +2,7 @@
 import { DetcheckError } from '../base/errors.js';
 import type { FieldComparison } from '../compare/comparison.js';
 import type { Progress } from '../diagnose/investigation.js';
-import type { EnvelopeCheck, Reduction, ScenarioReport } from '../diagnose/report.js';
+import type { EnvelopeCheck, Finding, Reduction, ScenarioReport } from '../diagnose/report.js';
 import { FREEDOMS } from '../engine/variation.js';
 import { isFloat } from '../numeric/field.js';
 import type { Subject } from '../runner/subject.js';
@@ -51,7 +51,7 @@ export async function addEnvelopes(subject: Subject, report: ScenarioReport, pro
   if (Math.max(...elements) > CPU_ELEMENTS) unusable.add('arithmetic');
   for (const stage of STAGES) {
     const { method } = stage;
-    const open = questions.filter(({ holder, naive }) => (naive || !stage.naive) && (holder.envelope?.factor ?? 2) > 1);
+    const open = questions.filter(({ holder, naive }) => (naive || !stage.naive) && isOpen(holder));
     if (open.length === 0 || unusable.has(method)) continue;
     try {
       const outputs = await measureStage(subject, report.seed, stage, progress);
@@ -65,6 +65,11 @@ export async function addEnvelopes(subject: Subject, report: ScenarioReport, pro
       unusable.add(method);
     }
   }
+}
+
+/** Whether no envelope so far accounts for the differences. */
+function isOpen({ envelope }: Question['holder']): boolean {
+  return envelope === undefined || envelope.factor > 1;
 }
 
 async function measureStage(
@@ -111,7 +116,7 @@ function questionsIn({ variants, findings }: ScenarioReport): Question[] {
 
 /** On a GPU, a fault that makes runs differ would pass for round-off in the ensemble. */
 function canNudge({ adapter, variants, findings }: ScenarioReport): boolean {
-  const isFault = (finding: ScenarioReport['findings'][number]): boolean =>
+  const isFault = (finding: Finding): boolean =>
     finding.severity === 'error' && finding.kind !== 'wrong' && !('naiveSum' in finding);
   const repeats = variants.every(({ reduction, distinct }) => reduction === 'naive' || distinct === 1);
   return adapter?.engine === 'cpu' || (repeats && !findings.some(isFault));

@@ -172,7 +172,8 @@ function createTexture(device: GPUDevice, descriptor: GPUTextureDescriptor, cont
   const { label = '', usage } = descriptor;
   const object = device.createTexture({
     ...descriptor,
-    usage: usage && usage | GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST,
+    // A texture with no usage must still be refused.
+    usage: usage ? usage | GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST : usage,
   });
   context.resources.add({ kind: 'texture', object, label, size: 1, usage, createdAt: context.callSite() });
   Object.defineProperty(object, 'usage', { value: usage });

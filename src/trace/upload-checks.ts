@@ -1,5 +1,4 @@
 // Two host-side mistakes that give wrong results with no error: an input that was never sent, and one sent too late.
-
 import { addIfNew, getOrCreate } from '../base/collections.js';
 import { type CallSite, siteOf } from '../base/source.js';
 import {
@@ -58,9 +57,8 @@ export class UploadChecks implements Observer {
       for (const read of waiting.reads)
         if (overlap(read.region, region)) this.robbed.set(read.dispatch, [read.use, callSite()]);
     }
-    waiting.uploads = [...waiting.uploads.filter((upload) => !replaced.includes(upload)), { region, digest }].slice(
-      -UPLOADS_KEPT,
-    );
+    const surviving = waiting.uploads.filter((upload) => !replaced.includes(upload));
+    waiting.uploads = [...surviving, { region, digest }].slice(-UPLOADS_KEPT);
   }
 
   afterCopy({ name, from, to }: Copy): void {

@@ -8,7 +8,7 @@ import { caseBindings, caseDispatches, header, markedLines } from '../fixtures/r
 
 export const CASES_FOLDER = fileURLToPath(new URL('../fixtures/races/', import.meta.url));
 
-export const bufferBinding = (binding: number, data: ArrayBufferView): Binding => ({
+const bufferBinding = (binding: number, data: ArrayBufferView): Binding => ({
   group: 0,
   binding,
   resource: { kind: 'buffer', bytes: bytesOf(data) },

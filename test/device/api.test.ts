@@ -1,8 +1,8 @@
 // The compute API, with the same expectations of the CPU engine and of Dawn.
 import { beforeAll, describe, expect, test } from 'vitest';
 import { openDevice, openGpu } from '../../src/device/open.js';
+import { bindGroup, dispatch, pipelineOf, storageLayout, submit } from '../support/commands.js';
 import { describeDawn, download, upload, validated } from '../support/dawn.js';
-import { bindGroup, dispatch, pipelineOf, storageLayout, submit } from './commands.js';
 
 const { MAP_READ, MAP_WRITE, COPY_SRC, COPY_DST, STORAGE, UNIFORM, INDIRECT, QUERY_RESOLVE } = GPUBufferUsage;
 
@@ -38,7 +38,7 @@ for (const [engine, describeEngine] of [
       const source = device.createBuffer({ size: 16, usage: MAP_WRITE | COPY_SRC, mappedAtCreation: true });
       const range = source.getMappedRange(0, 8);
       new Uint32Array(range).set([1, 2]);
-      expect(() => source.getMappedRange(0, 4)).toThrow();
+      expect(() => source.getMappedRange(0, 4)).toThrow(expect.objectContaining({ name: 'OperationError' }));
       source.unmap();
       expect(range.byteLength).toBe(0);
       const mapping = source.mapAsync(GPUMapMode.WRITE, 8);
@@ -191,7 +191,9 @@ for (const [engine, describeEngine] of [
         encoder.clearBuffer(buffer, 0, size);
         return encoder.finish();
       });
-      await expect(validated(device, () => device.queue.submit(clears.map((clear) => clear())))).rejects.toThrow();
+      await expect(validated(device, () => device.queue.submit(clears.map((clear) => clear())))).rejects.toThrow(
+        /fit in/,
+      );
       expect(await words(buffer)).toEqual([5]);
     });
 

@@ -4,8 +4,8 @@ import { UnsupportedError } from '../../src/base/errors.js';
 import { cpuControls } from '../../src/device/cpu/controls.js';
 import { openDevice } from '../../src/device/open.js';
 import { DeadlineError } from '../../src/engine/types.js';
+import { dispatch, pipelineOf, submit } from '../support/commands.js';
 import { upload, validated } from '../support/dawn.js';
-import { dispatch, pipelineOf, submit } from './commands.js';
 
 const { device } = await openDevice({ engine: 'cpu' });
 const controls = cpuControls(device);

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { randomStream } from '../../src/base/random.js';
 import { createCpuGpu } from '../../src/device/cpu/gpu.js';
 import { dawnInstance } from '../../src/device/dawn.js';
-import { bindGroup, pipelineOf } from './commands.js';
+import { bindGroup, pipelineOf } from '../support/commands.js';
 
 const ROUNDS = Number(process.env.DETCHECK_FUZZ_ROUNDS ?? 400);
 

@@ -5,9 +5,9 @@ export const F32_MAX = 3.4028234663852886e38;
 export const LEAST = 2 ** -149;
 
 /** In units of 2^-149. Scaling an f32 by a power of two is exact in f64. */
-export const unitsOf = (value) => BigInt(value * 2 ** 149);
+const unitsOf = (value) => BigInt(value * 2 ** 149);
 
-export const total = (units) => units.reduce((sum, each) => sum + each, 0n);
+const total = (units) => units.reduce((sum, each) => sum + each, 0n);
 
 /** The float of `precision` bits nearest to the number that `compare(candidate, exponent)` orders against. */
 function nearest(compare, topExponent, format) {
@@ -28,13 +28,13 @@ function order(a, aExponent, b, bExponent) {
   return left < right ? -1 : left > right ? 1 : 0;
 }
 
-export function rounded(units, unitExponent, format) {
+function rounded(units, unitExponent, format) {
   if (units === 0n) return 0;
   if (units < 0n) return -rounded(-units, unitExponent, format);
   return nearest((value, at) => order(value, at, units, unitExponent), units.toString(2).length + unitExponent, format);
 }
 
-export function roundedRoot(units, unitExponent, format) {
+function roundedRoot(units, unitExponent, format) {
   if (units === 0n) return 0;
   return nearest((value, at) => order(value * value, 2 * at, units, unitExponent), 170, format);
 }

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { openDevice } from '../../src/device/open.js';
 import { digestBytes } from '../../src/numeric/digest.js';
 import { Tracer } from '../../src/trace/tracer.js';
+import { pipelineOf } from '../support/commands.js';
 import { dawnDevice, describeDawn, upload } from '../support/dawn.js';
 
 const ADD = `@group(0) @binding(0) var<storage, read_write> y: array<u32>;
@@ -15,10 +16,6 @@ const PAINT = `@group(0) @binding(0) var image: texture_storage_2d<r32uint, read
 
 const words = (bytes) => [...new Uint32Array(bytes.slice().buffer)];
 const digestOf = (...values) => digestBytes(new Uint8Array(Uint32Array.of(...values).buffer));
-
-function pipelineOf(device, code, layout = 'auto') {
-  return device.createComputePipeline({ layout, compute: { module: device.createShaderModule({ code }) } });
-}
 
 function submit(device, pipeline, resource, record, offsets = []) {
   const encoder = device.createCommandEncoder();
@@ -73,7 +70,7 @@ function suite(open) {
           device,
           Uint32Array.from({ length: 128 }, (_, index) => index),
         );
-        submit(device, pipelineOf(device, ADD, layout), { buffer, size: 8 }, twice(2), [256]);
+        submit(device, pipelineOf(device, ADD, { layout }), { buffer, size: 8 }, twice(2), [256]);
       },
     );
     expect(launches).toHaveLength(1);

@@ -18,15 +18,9 @@ export function environmentsOf(vary: Record<string, readonly string[]>): Environ
 
 /** Judges a variable by the pairs of settings that differ in it alone. */
 export function effectOf(name: string, settings: readonly Setting[]): VariableEffect {
-  const pairs = settings.flatMap((a) =>
-    settings
-      .filter(
-        (b) =>
-          a !== b &&
-          Object.keys(a.environment).every((key) => key === name || a.environment[key] === b.environment[key]),
-      )
-      .map((b) => [a, b]),
-  );
+  const otherwiseAlike = (a: Setting, b: Setting): boolean =>
+    Object.keys(a.environment).every((key) => key === name || a.environment[key] === b.environment[key]);
+  const pairs = settings.flatMap((a) => settings.filter((b) => a !== b && otherwiseAlike(a, b)).map((b) => [a, b]));
   const unrepeatable = pairs
     .filter(([a, b]) => a.digest === null && b.digest !== null)
     .map(([a]) => a.environment[name]);

@@ -13,17 +13,21 @@ const FIELDS_PLOTTED = 8;
 
 export function agreementSection({ variants }: ScenarioReport): Content {
   if (variants.length === 0) return undefined;
-  const rows = variants.map(
-    (variant) => html`<tr>${variant.reduction && html`<th>${variant.reduction}</th>`}
-<td class="wide">${runStrip(variant)}</td>
-<td>${counted(variant.runs, 'run')}, ${variant.digest ? html`all <code title="${variant.digest}">${variant.digest.slice(0, 8)}</code>` : counted(variant.distinct, 'result')}</td>
-<td>${badge(variant.verdict, variant.control)}</td></tr>`,
-  );
+  const rows = variants.map(agreementRow);
   const key = 'A square is a run. Runs of one colour agree in every bit, and a hatched one agrees with no other.';
   return section(
     'Which runs agree',
     html`<div class="scroll"><table class="agreement">${rows}</table></div><p class="muted">${key}</p>`,
   );
+}
+
+function agreementRow(variant: VariantReport): Markup {
+  const { reduction, runs, digest, distinct, verdict, control } = variant;
+  const results = digest ? html`all <code title="${digest}">${digest.slice(0, 8)}</code>` : counted(distinct, 'result');
+  return html`<tr>${reduction && html`<th>${reduction}</th>`}
+<td class="wide">${runStrip(variant)}</td>
+<td>${counted(runs, 'run')}, ${results}</td>
+<td>${badge(verdict, control)}</td></tr>`;
 }
 
 function runStrip({ results, runs: total }: VariantReport): Markup {
