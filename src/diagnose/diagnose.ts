@@ -170,7 +170,12 @@ class Diagnosis {
 function checkedForWork(record: RunRecord): RunRecord {
   if (record.dispatches === 0) throw new InputError('No dispatch was submitted, so there is nothing to check.');
   const classes = record.survey?.classes ?? [];
-  if (classes.length > 0 && classes.every(({ empty }) => empty))
+  const skipped = classes.find(({ idle }) => idle === 'too-large');
+  if (skipped)
+    throw new InputError(
+      `Dispatch ${skipped.firstDispatch} (${record.kernels[skipped.kernel]}) never ran: its indirect size is above maxComputeWorkgroupsPerDimension, so WebGPU skips it without an error. The size counts workgroups, not invocations.`,
+    );
+  if (classes.length > 0 && classes.every(({ idle }) => idle))
     throw new InputError('Every dispatch had zero workgroups, so no shader ran and there is nothing to check.');
   if ([record.outputs, ...record.steps].some((digests) => Object.keys(digests).length > 0)) return record;
   throw new InputError('There are no outputs to compare. Return them from `run`, as in `return { density, mass }`.');

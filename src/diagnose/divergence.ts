@@ -17,15 +17,19 @@ export interface Placement {
   growth?: GrowthPoint[];
   /** The first diverging dispatch. */
   occurrence?: Occurrence;
-  /** The kernels of all dispatches that put a difference into the outputs. */
-  kernels: string[];
+  /** The ids of the kernels of all dispatches that put a difference into the outputs. */
+  kernels: Set<string | undefined>;
+  /** Places it anew, as if these kernels had not differed. If that leaves none, the first is to blame after all. */
+  without?(cleared: ReadonlySet<string | undefined>): Promise<Placement>;
 }
 
+/** `faultyKernels` are the ids of those in which the race checks find an error. */
 export async function placeDivergence(
   investigation: Investigation,
   first: RunRecord,
   tally: Tally,
   parting: Parting,
+  faultyKernels: Promise<ReadonlySet<string | undefined>>,
 ): Promise<Placement> {
   const seeds = seedsOf(investigation, parting.run);
   const keepOutputs = tally.spreadRuns === 0 ? { unless: [first.digest] } : undefined;
@@ -37,13 +41,22 @@ export async function placeDivergence(
   );
   for (const record of [traced.first, traced.differing]) if (record) tally.addSpread(record, first);
   const coarse = atOutput(first, tally, parting);
-  if (!traced.differing) return { divergence: coarse, origin: 'unknown', kernels: [] };
+  if (!traced.differing) return { divergence: coarse, origin: 'unknown', kernels: new Set() };
   const growth = growthOf(traced.first, traced.differing, first.layouts);
   const pair: [number, number] = [seeds[0], traced.seed];
-  const sources = await sourcesOf(investigation, traced.first, traced.differing, pair);
-  if (sources.length === 0) return { divergence: coarse, origin: 'host', growth, kernels: [] };
-  const placed = await inspect(investigation, sources[0], pair, first.layouts);
-  return { ...placed, origin: 'dispatch', growth, kernels: sources.map(({ event }) => event.name) };
+  const sources = await sourcesOf(investigation, traced.first, traced.differing, pair, faultyKernels);
+  if (sources.length === 0) return { divergence: coarse, origin: 'host', growth, kernels: new Set() };
+  const placeAt = async (blamed: Source[]): Promise<Placement> => ({
+    ...(await inspect(investigation, blamed[0], pair, first.layouts)),
+    origin: 'dispatch',
+    growth,
+    kernels: new Set(blamed.map(({ event }) => event.kernelId)),
+    without(cleared): Promise<Placement> {
+      const rest = blamed.filter(({ event }) => !cleared.has(event.kernelId));
+      return placeAt(rest.length > 0 ? rest : blamed.slice(0, 1));
+    },
+  });
+  return placeAt(sources);
 }
 
 async function sourcesOf(
@@ -51,11 +64,23 @@ async function sourcesOf(
   { events: a = [] }: RunRecord,
   { events: b = [] }: RunRecord,
   seeds: [number, number],
+  faultyKernels: Promise<ReadonlySet<string | undefined>>,
 ): Promise<Source[]> {
   const { sources, carriers } = blame(a, b);
-  if (!investigation.poolsBuffers) return sources;
   for (const { event } of sources) carriers.delete(event.dispatch);
-  return blame(a, b, await findUnmoved(investigation, [...carriers].reverse(), seeds)).sources;
+  if (investigation.poolsBuffers)
+    return blame(a, b, await findUnmoved(investigation, [...carriers].reverse(), seeds)).sources;
+  if (sources.length === 0 || isNaiveSum(sources[0].event.name)) return sources;
+  // A kernel that seems to pass a difference on may ignore it, and differ through a fault of its own.
+  const faulty = await faultyKernels;
+  const doubted = a
+    .filter(
+      ({ dispatch, kernelId }) =>
+        carriers.has(dispatch) && faulty.has(kernelId) && kernelId !== sources[0].event.kernelId,
+    )
+    .map(({ dispatch }) => dispatch);
+  const refined = blame(a, b, await findUnmoved(investigation, doubted, seeds)).sources;
+  return refined.length > 0 ? refined : sources;
 }
 
 /** Undefined for a difference that the subject's pooling of buffers accounts for. */
@@ -116,7 +141,7 @@ async function inspect(
 ): Promise<Pick<Placement, 'divergence' | 'occurrence'>> {
   const capture = { dispatches: [event.dispatch], byteBudget: 0, results: true };
   const launchIn = ({ launches }: RunRecord): CapturedLaunch | undefined =>
-    launches?.find(({ at }) => at.kernel === event.name);
+    launches?.find(({ kernel }) => kernel.id === event.kernelId);
   const { first, differing } = await hunt(investigation, { trace: { capture } }, seeds, (a, b) => {
     const [x, y] = [a, b].map(launchIn);
     return !x || !y || !sameContents(x.results ?? [], y.results ?? []);

@@ -27,7 +27,7 @@ export function mergeFindings(
   locator: Locator,
   options: DiagnoseOptions,
 ): Finding[] {
-  const merged = new Map<string, { finding: Finding; launch?: CapturedLaunch }>();
+  const merged = new Map<string, { finding: Finding; launch?: CapturedLaunch; control: boolean }>();
   for (const { reduction, control, evidence } of variants) {
     for (const { finding: found, explains, launch } of evidence) {
       if (launch) locator.addKernel(launch.kernel);
@@ -43,7 +43,10 @@ export function mergeFindings(
       };
       const key = keyOf(finding);
       const known = merged.get(key);
-      const kept = !known || weightOf(finding) > weightOf(known.finding) ? { finding, launch } : known;
+      // Beside the control's own noise, reruns cannot tell what another order reaches. The gated variants' can.
+      const overrules = known?.control && !control && finding.kind === 'order-dependent';
+      const kept =
+        !known || overrules || weightOf(finding) > weightOf(known.finding) ? { finding, launch, control } : known;
       for (const list of ['reductions', 'explains'] as const)
         kept.finding[list] = [...new Set([...(known?.finding[list] ?? []), ...finding[list]])];
       merged.set(key, kept);

@@ -5,10 +5,15 @@ import type { KernelSource } from '../trace/types.js';
 import type { Occurrence } from './investigation.js';
 import type { CheckedFinding } from './report.js';
 
+const FIRST_OCCURRENCES = 4;
+const MOST_OCCURRENCES = 16;
+
 export interface LedgerEntry {
   finding: CheckedFinding;
-  /** The launch that the finding describes, then up to two later ones that show it too. */
+  /** The launch that the finding describes, then some later ones that show it too, and the latest. */
   occurrences: Occurrence[];
+  /** The ids of the kernels that show it: entry points and overrides can share a line. */
+  kernels: Set<string>;
 }
 
 export class LaunchLedger {
@@ -40,15 +45,32 @@ export class LaunchLedger {
         this.entries.set(key, {
           finding: { ...found, at, launches: (entry?.finding.launches ?? 0) + 1 },
           occurrences: [occurrence],
+          kernels: new Set(),
         });
       } else if (isNew && found.severity === entry.finding.severity) {
         entry.finding.launches++;
         entry.finding.count += found.count;
-        entry.occurrences[Math.min(entry.occurrences.length, 2)] = occurrence;
+        keep(entry.occurrences, occurrence);
       }
+      const kept = this.entries.get(key);
+      if (kept?.finding.severity === found.severity) kept.kernels.add(kernel.id);
       return key;
     });
   }
+
+  /** The ids of the kernels that have an error. */
+  faultyKernels(): Set<string> {
+    const errors = [...this.entries.values()].filter(({ finding }) => finding.severity === 'error');
+    return new Set(errors.flatMap(({ kernels }) => [...kernels]));
+  }
+}
+
+/** One kernel may serve several ends, of which only one reaches an output, so launches on other buffers are kept too. */
+function keep(occurrences: Occurrence[], latest: Occurrence): void {
+  const last = occurrences.length - 1;
+  const isRepeat = occurrences.findIndex(({ launch }) => launch.command === occurrences[last].launch.command) < last;
+  if (last >= FIRST_OCCURRENCES && (isRepeat || occurrences.length >= MOST_OCCURRENCES)) occurrences.pop();
+  occurrences.push(latest);
 }
 
 export function isWhole({ coverage }: LaunchCheck): boolean {

@@ -100,10 +100,10 @@ export function isWider(a: FieldComparison, b: FieldComparison): boolean {
 }
 
 /** Compares the values that both runs have at the same length. */
-export function compareValues(values: Values, others: Values, layouts: RunRecord['layouts']): FieldComparison[] {
+export function compareValues(values: Values, others: Values, layouts: RunRecord['layouts'], relative?: number): FieldComparison[] {
   return fieldsOf(values, layouts).flatMap((field) => {
     const bytes = others[field.name];
-    return bytes?.length === field.bytes.length ? compareFields(field, { ...field, bytes }, { allowNaN: true }) : [];
+    return bytes?.length === field.bytes.length ? compareFields(field, { ...field, bytes }, { allowNaN: true, relative }) : [];
   });
 }
 

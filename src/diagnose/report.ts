@@ -222,6 +222,10 @@ export interface LineSet {
 export interface Reach {
   /** `undecided`: the launch did not get the same inputs again. */
   outcome: 'output' | 'intermediate' | 'undecided';
+  /** With `intermediate`: for how many of the finding's launches that was tried. */
+  launches?: number;
+  /** For `subgroup-size`: true when no output moved by more than round-off. */
+  roundOff?: boolean;
   /** The output that moved most. */
   field?: FieldComparison;
   envelope?: EnvelopeCheck;

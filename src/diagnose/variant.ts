@@ -37,7 +37,7 @@ export interface VariantRuns {
 }
 
 /** The kinds that can make two runs differ. */
-const CAUSES = new Set(['out-of-bounds', 'race', 'order-dependent', 'subgroup-size', 'hang']);
+const CAUSES = new Set(['out-of-bounds', 'race', 'order-dependent', 'hang']);
 
 export async function diagnoseVariant(
   runs: VariantRuns,
@@ -47,19 +47,26 @@ export async function diagnoseVariant(
   const checking = investigation.options.races !== 'off';
   const survey = await runs.survey;
   const races = new RaceCheck(investigation, survey);
-  const [{ references, findings: wrong }, [placement, host]] = await Promise.all([
+  const faultyKernels = races.checkRun().then(() => races.ledger.faultyKernels());
+  const [{ references, findings: wrong }, [suspected, host]] = await Promise.all([
     judge(survey, expectations, reduction),
     runs.repeats.then(() =>
       Promise.all([
-        tally.earliest && placeDivergence(investigation, survey, tally, tally.earliest),
+        tally.earliest && placeDivergence(investigation, survey, tally, tally.earliest, faultyKernels),
         tally.hostRun === undefined ? undefined : placeHostDifference(investigation, tally.hostRun),
       ]),
     ),
-    races.checkRun(),
+    faultyKernels,
   ]);
   if (checking) await races.checkKernels(tally.kernels);
 
-  const evidence = await launchEvidence(investigation, survey, races, tally, placement);
+  let placement = suspected;
+  let evidence = await launchEvidence(investigation, survey, races, tally, placement);
+  const cleared = clearedKernels(evidence, placement);
+  if (placement?.without && cleared.size > 0) {
+    placement = await placement.without(cleared);
+    evidence = await launchEvidence(investigation, survey, races, tally, placement);
+  }
   if (host) evidence.push({ finding: host, explains: placement !== undefined && placement.origin !== 'dispatch' });
   if (placement && !evidence.some(({ explains }) => explains))
     evidence.push(...lastResort(placement, evidence, checking));
@@ -103,13 +110,16 @@ async function launchEvidence(
   const evidence = await Promise.all(
     [...races.ledger.entries.values()].map(async (entry): Promise<Evidence> => {
       const { kind, severity, at } = entry.finding;
-      // A kernel that is named twice over, as `main` often is, is told apart by the check of the launch itself.
+      // Of the diverging kernel's faults, only those that the diverging launch has.
       const inSource =
-        blamed.length > 0 && at.kernel === diverging?.launch.at.kernel
-          ? blamed.includes(findingKey(entry.finding))
-          : placement?.kernels.includes(at.kernel);
-      const explains = severity === 'error' && CAUSES.has(kind) && inSource === true;
-      const finding = await withReach(context, entry, explains);
+        blamed.includes(findingKey(entry.finding)) ||
+        [...entry.kernels].some(
+          (id) => placement?.kernels.has(id) && (blamed.length === 0 || id !== diverging?.launch.kernel.id),
+        );
+      const suspect = severity === 'error' && CAUSES.has(kind) && inSource;
+      const isSole = placement?.kernels.size === 1 || isNaiveSum(at.kernel);
+      const finding = await withReach(context, entry, !suspect ? 'none' : isSole ? 'sole' : 'shared');
+      const explains = suspect && finding.severity === 'error';
       const { launch } = entry.occurrences.find((each) => each.launch.at === finding.at) ?? entry.occurrences[0];
       return {
         finding: finding.kind === 'order-dependent' && isNaiveSum(at.kernel) ? asNaiveSum(finding) : finding,
@@ -120,6 +130,15 @@ async function launchEvidence(
   );
   const known = evidence.some(({ finding, explains }) => explains && 'naiveSum' in finding);
   return naive && !known ? [...evidence, { finding: naiveSumIn(naive), explains: true, launch: naive }] : evidence;
+}
+
+/** Suspects whose other results changed no output: they differed beside the cause, in a way that nothing depends on. */
+function clearedKernels(evidence: readonly Evidence[], placement?: Placement): Set<string> {
+  const kernelsWhere = (test: (each: Evidence) => boolean): string[] =>
+    evidence.flatMap((each) => (each.launch && test(each) ? each.launch.kernel.id : []));
+  const guilty = kernelsWhere(({ explains }) => explains);
+  const harmless = kernelsWhere(({ finding }) => 'reach' in finding && finding.reach?.outcome === 'intermediate');
+  return new Set(harmless.filter((id) => placement?.kernels.has(id) && !guilty.includes(id)));
 }
 
 function asNaiveSum({

@@ -62,3 +62,9 @@ export function formatValue(value: number | bigint, type: ElementType): string {
   const magnitude = Math.abs(shortest);
   return magnitude >= 1e9 || (magnitude > 0 && magnitude < 1e-4) ? shortest.toExponential() : String(shortest);
 }
+
+/** Two values that differ by more than this share of their own size differ in more than their rounding. */
+export const STRAY_RELATIVE = 2 ** -5;
+
+/** Round-off leaves a few such values, where terms cancel. More are a fault, however small beside the largest value. */
+export const STRAY_SHARE = 0.01;

@@ -87,7 +87,12 @@ function launchWords(finding: CheckedFinding): FindingWords {
 
 function reachWords(reach: Reach | undefined, unbounded = false): string[] {
   if (!reach) return [];
-  if (reach.outcome === 'intermediate') return ['In a rerun with each of the two results, no output changed.'];
+  if (reach.outcome === 'intermediate') {
+    const { launches = 1 } = reach;
+    return [
+      `In a rerun with each of the two results${launches > 1 ? `, for ${launches} of these launches` : ''}, no output changed.`,
+    ];
+  }
   if (reach.outcome === 'undecided')
     return ['Whether it reaches an output is undecided: reruns gave the launch other inputs.'];
   if (!reach.field) return ['The difference reaches the outputs.'];

@@ -99,9 +99,15 @@ function hasArrived({ inputs, workgroups, results = [] }: PendingLaunch): boolea
   return sized && [...inputs, ...results].every(([, contents]) => contents.value !== undefined);
 }
 
-function settled({ dispatch: { at, history, command }, inputs, workgroups, results }: PendingLaunch): CapturedLaunch {
+function settled({
+  dispatch: { at, hash, history, command },
+  inputs,
+  workgroups,
+  results,
+}: PendingLaunch): CapturedLaunch {
   return {
     at,
+    command: hash,
     history,
     kernel: command.kernel.source,
     workgroups: Array.isArray(workgroups) ? workgroups : indirectSize(workgroups.value as BufferResource),

@@ -29,7 +29,7 @@ export class EventLog implements Observer {
       return [touch];
     });
     if (!Array.isArray(command.size)) touches.push(this.read(command.size));
-    this.add('dispatch', at.kernel, hash, touches, at.callSite);
+    this.add('dispatch', at.kernel, hash, touches, at.callSite, command.kernel.id);
   }
 
   afterDispatch(): void {
@@ -88,10 +88,12 @@ export class EventLog implements Observer {
     command: number,
     touches: PendingTouch[],
     callSite?: CallSite,
+    kernelId?: string,
   ): void {
     this.events.push({
       kind,
       name,
+      kernelId,
       command,
       touches,
       callSite,

@@ -38,7 +38,10 @@ export class LaunchClasses implements Observer {
   private readonly writtenByDevice = new WeakSet<Resource>();
   private readonly integers = new WeakMap<Type, number[]>();
 
-  constructor(private readonly probe: Probe) {}
+  constructor(
+    private readonly probe: Probe,
+    private readonly mostWorkgroups: number,
+  ) {}
 
   /** The classes of the launches since the last call. The result is complete once the probe has settled. */
   takeClasses(): () => LaunchClass[] {
@@ -104,7 +107,11 @@ export class LaunchClasses implements Observer {
       firstDispatch: Math.min(firstDispatch, dispatch),
       lastDispatch: Math.max(lastDispatch, dispatch),
       byteLength,
-      empty: counts?.includes(0) === true,
+      idle: counts?.includes(0)
+        ? 'empty'
+        : counts?.some((count) => count > this.mostWorkgroups)
+          ? 'too-large'
+          : undefined,
     });
   }
 

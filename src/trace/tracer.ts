@@ -70,7 +70,11 @@ export class Tracer {
     this.timeline = new Timeline(resources, stream, this.probe, stress);
     const { observers, position } = this.timeline;
     if (options.survey)
-      this.survey = { classes: new LaunchClasses(this.probe), uploads: new UploadChecks(), types: new ElementTypes() };
+      this.survey = {
+        classes: new LaunchClasses(this.probe, real.limits.maxComputeWorkgroupsPerDimension),
+        uploads: new UploadChecks(),
+        types: new ElementTypes(),
+      };
     if (options.events) this.events = new EventLog(this.probe, resources, position);
     // A substitution comes first, so that the others see its result.
     if (options.substitute) observers.push(new Substitute(options.substitute, this.probe));

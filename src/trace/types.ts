@@ -69,6 +69,8 @@ export interface KernelSource extends Pick<Launch, 'code' | 'file' | 'entryPoint
 
 export interface CapturedLaunch {
   at: DispatchRef;
+  /** A hash of the kernel, the buffers that it binds and the dispatch size. */
+  command: number;
   /** A hash of all commands and uploads up to this one. */
   history: number;
   /** One object for all launches of a kernel, so that its code crosses to another thread once. */
@@ -89,8 +91,8 @@ export interface LaunchClass {
   lastDispatch: number;
   /** Of all the ranges that one launch binds. */
   byteLength: number;
-  /** True when its launches have no workgroups. */
-  empty: boolean;
+  /** Why its launches run nothing. WebGPU skips an indirect dispatch that is too large, and raises no error. */
+  idle?: 'empty' | 'too-large';
 }
 
 interface BufferUseFinding<Kind extends 'never-written' | 'overwritten-upload'> extends FindingBase<Kind> {
@@ -143,6 +145,8 @@ export interface TraceEvent {
   command: number;
   /** The kernel, the WebGPU call or the output. */
   name: string;
+  /** For a dispatch. Names do not tell kernels apart, since most are called `main`. */
+  kernelId?: string;
   step: number;
   /** For other kinds, the last dispatch before. */
   dispatch: number;

@@ -28,9 +28,9 @@ export interface VariableDifference {
 
 type Visitor = (position: number, kind: ScalarKind, a: number, b: number) => void;
 
-const EPSILON: Partial<Record<ScalarKind, number>> = { f32: 2 ** -23, f16: 2 ** -10 };
+export const EPSILON: Partial<Record<ScalarKind, number>> = { f32: 2 ** -23, f16: 2 ** -10 };
 
-const READERS: Record<ScalarKind, (view: DataView, byteOffset: number) => number> = {
+export const READERS: Record<ScalarKind, (view: DataView, byteOffset: number) => number> = {
   f32: (view, at) => view.getFloat32(at, true),
   f16: (view, at) => getFloat16(view, at, true),
   i32: (view, at) => view.getInt32(at, true),

@@ -109,8 +109,9 @@ export function findOrderDependence(trials: Trials, baseline: CheckedTrial, riva
       if (share.length === 0) continue;
       const found = findingFor(trials, contest, [baseline, rival], share);
       // Of two rivals with one effect, the one that changes more variables is likelier to reach an output.
+      // So is a later, shuffled one: much code gives the same for a list and for its reverse.
       const rank = EFFECTS.indexOf(found.finding.effect) + share.length / (trials.written.length + 1);
-      if (rank > (worst.get(contest)?.rank ?? -1)) worst.set(contest, { found, rank });
+      if (rank >= (worst.get(contest)?.rank ?? -1)) worst.set(contest, { found, rank });
     }
   }
   const guilty = [...worst.keys()];

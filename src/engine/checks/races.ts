@@ -101,7 +101,7 @@ export function findRaces(trials: Trials, trial: CheckedTrial): FoundRace[] {
   const rank = ({ harmful, parties: [a, b] }: Conflict): number =>
     2 * Number(harmful) + Number(a.workgroup !== b.workgroup);
   return [...new Set(kept.map(({ tally }) => tally))].map((tally) => {
-    const group = kept.filter((conflict) => conflict.tally === tally).sort((a, b) => rank(b) - rank(a));
+    const group = conflicts.filter((conflict) => conflict.tally === tally).sort((a, b) => rank(b) - rank(a));
     return { finding: findingFor(trials, group), trial, conflicts: group };
   });
 }

@@ -9,13 +9,16 @@ import { holdStill, meetings, mingling, NAMED_SCHEDULES, nthPlan } from './plans
 import { type FoundRace, findRaces, isBetweenAtomics } from './races.js';
 import type { Conflict } from './replay.js';
 import { narrowerPlan } from './sample.js';
-import type { CheckedTrial, Found, Plan, Trials } from './trials.js';
+import { bytesOfBinding, type CheckedTrial, type Found, type Plan, type Trials } from './trials.js';
 
 /** Forward, reversed and interleaved are always tried: each can show a fault that the others cannot. */
 const LEAST_SCHEDULES = 3;
 /** A few atomics often come out alike in most orders, so small launches get more schedules. */
 const MOST_SCHEDULES = 48;
 const EXTRA_SCHEDULES_WORK = 100_000;
+/** What two interleaved workgroups cost, in forward ones, and what resetting their memory does. */
+const REHEARSAL_WORKGROUPS = 16;
+const WORK_PER_COPIED_BYTE = 1 / 32;
 
 /** The findings of one launch, each from the first trial that showed it. */
 export class Search {
@@ -84,7 +87,28 @@ export class Search {
 
 /** Whether it is between two steps of an update, and no compare-exchange guards the second. */
 function canLoseUpdate({ parties: [a, b] }: Conflict): boolean {
-  return a.site !== b.site && !isWeakExchange(a.site) && !isWeakExchange(b.site);
+  if (isWeakExchange(a.site) || isWeakExchange(b.site)) return false;
+  return a.site !== b.site || a.site.atomic?.name === 'atomicStore';
+}
+
+/**
+ * A large launch can afford few schedules, but two of its workgroups alone can afford many. Returns a plan in which
+ * those come first, under a schedule that changed their result.
+ */
+function rehearse(trials: Trials, { plan, result }: CheckedTrial, conflicts: readonly Conflict[]): Plan | undefined {
+  const copyWork = result.reduce((sum, binding) => sum + bytesOfBinding(binding).length, 0) * WORK_PER_COPIED_BYTE;
+  const pairs = meetings(plan, conflicts);
+  const affordable = trials.work / pairs.length / (copyWork + REHEARSAL_WORKGROUPS * trials.workPerWorkgroup);
+  for (const meeting of pairs) {
+    const alone = (each: Plan): CheckedTrial => trials.check({ ...each, sample: meeting.first });
+    const forward = alone(plan);
+    for (let index = NAMED_SCHEDULES; index < Math.min(MOST_SCHEDULES, affordable); index++) {
+      const { schedule } = mingling(nthPlan(plan, trials.options.seed, index), conflicts);
+      const rival = { ...meeting, schedule: { ...schedule, residentWorkgroups: 2 } };
+      if (compareSchedules(trials, forward, alone(rival)).length > 0) return rival;
+    }
+  }
+  return undefined;
 }
 
 /** Tries other orders of the atomics that conflicted in the baseline, and returns the trials whose results differ. */
@@ -110,5 +134,7 @@ function varyOrder(search: Search, baseline: CheckedTrial): CheckedTrial[] {
   for (let index = NAMED_SCHEDULES; index < MOST_SCHEDULES && hasWorkLeft() && !settled(); index++) {
     attempt(index % 3 === 0 ? nth(index) : mingling(nth(index), conflicts));
   }
+  const rehearsed = settled() ? undefined : rehearse(trials, baseline, conflicts.filter(canLoseUpdate));
+  if (rehearsed) attempt(rehearsed);
   return rivals;
 }

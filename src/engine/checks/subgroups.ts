@@ -3,16 +3,24 @@ import type { SubgroupSizeFinding } from '../../base/launch-findings.js';
 import { randomStream } from '../../base/random.js';
 import type { Span } from '../../base/source.js';
 import { dataViewOf } from '../../numeric/elements.js';
+import { STRAY_RELATIVE, STRAY_SHARE } from '../../numeric/floats.js';
+import { leafOf, type ScalarKind } from '../../wgsl/types.js';
 import { SUBGROUP_SIZES } from '../kernel.js';
-import { compareTrials, isRoundOff, scalarKinds, summarize, type VariableDifference } from './difference.js';
+import {
+  compareTrials,
+  EPSILON,
+  isRoundOff,
+  READERS,
+  scalarKinds,
+  summarize,
+  type VariableDifference,
+} from './difference.js';
 import type { Subject } from './subject.js';
 import type { Found, Trial, Trials } from './trials.js';
 import type { Noise } from './witness.js';
 
 /** Regrouping a sum moves it by about as much as nudging its terms does, times a few for the depth of the sum. */
 const NUDGE_MARGIN = 16;
-/** Relative. The bound for a long sum of f16 would excuse any difference at all. */
-const MOST_ROUND_OFF = 2 ** -5;
 
 /** The subgroup operations, or failing those the subgroup built-in inputs. Empty if the size cannot matter. */
 export function subgroupSpans({ program, expressions }: Subject): Span[] {
@@ -32,25 +40,46 @@ function nudgedDifferences(trials: Trials, baseline: Trial): VariableDifference[
     if (variable.space !== 'storage') return;
     const kindAt = scalarKinds(variable);
     const view = dataViewOf(bytes);
-    for (let at = 0; at + 4 <= bytes.length; at += 4) {
+    for (let at = 0; at + 2 <= bytes.length; at += 2) {
+      const kind = kindAt(at);
+      if (kind !== 'f16' && (kind !== 'f32' || at % 4 !== 0 || at + 4 > bytes.length)) continue;
       // Whole numbers may be indices or flags, where an ulp is not a small change.
-      const nudges = kindAt(at) === 'f32' && !Number.isInteger(view.getFloat32(at, true)) && random() < 0.5;
-      if (nudges) bytes[at] ^= 1;
+      if (!Number.isInteger(READERS[kind](view, at)) && random() < 0.5) bytes[at] ^= 1;
     }
   });
   return compareTrials(trials, baseline, nudged).filter(({ maxAbsolute }) => maxAbsolute < Infinity);
 }
 
+function straysIn({ values: [a, b] }: VariableDifference): number {
+  return a.filter((value, at) => Math.abs(value - b[at]) > STRAY_RELATIVE * Math.abs(value)).length;
+}
+
+/** Of the coarsest floats that subgroups add or multiply, whatever type the result is stored in. 0 if there are none. */
+function summedEpsilon({ expressions }: Subject): number {
+  const sums = expressions.filter((node) => node.kind === 'subgroup' && /Add|Mul/.test(node.name));
+  return Math.max(0, ...sums.map(({ type }) => EPSILON[leafOf(type)?.scalar as ScalarKind] ?? 0));
+}
+
 /** `others` ran like the baseline but for their size, those that the adapter advertises first. */
 export function findSizeDependence(trials: Trials, baseline: Trial, others: Trial[], noise: Noise): Found[] {
   const { subject, options } = trials;
+  const summed = summedEpsilon(subject);
   let nudged: VariableDifference[] | undefined;
   const isNoise = (difference: VariableDifference): boolean => {
-    if (difference.epsilon === 0) return false;
-    if (isRoundOff(difference, Math.min(subject.workgroupSize, MOST_ROUND_OFF / difference.epsilon))) return true;
+    const isInteger = difference.epsilon === 0;
+    if (isInteger && summed === 0) return false;
+    const epsilon = Math.max(difference.epsilon, summed);
+    // The bound for a long sum of f16 would excuse any difference at all.
+    const terms = Math.min(subject.workgroupSize, STRAY_RELATIVE / epsilon);
+    const isSmall = !isInteger && isRoundOff({ ...difference, epsilon }, terms);
+    const excess = (isInteger ? 0 : straysIn(difference)) - STRAY_SHARE * difference.values[0].length;
+    if (isSmall && excess <= 0) return true;
     nudged ??= nudgedDifferences(trials, baseline);
-    const moved = nudged.find(({ variable }) => variable === difference.variable)?.maxAbsolute ?? 0;
-    return difference.maxAbsolute <= NUDGE_MARGIN * moved;
+    const moved = nudged.find(({ variable }) => variable === difference.variable);
+    if (!moved || excess > NUDGE_MARGIN * straysIn(moved)) return false;
+    if (!isSmall && difference.maxAbsolute > NUDGE_MARGIN * moved.maxAbsolute) return false;
+    // Round-off tips a few of the integers that are made from a sum, and a wrong sum changes many.
+    return !isInteger || difference.values[0].length <= NUDGE_MARGIN * moved.values[0].length;
   };
   for (const other of others) {
     const all = compareTrials(trials, baseline, other);
