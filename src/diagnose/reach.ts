@@ -133,13 +133,17 @@ async function substitute(
       }),
     ),
   );
+  // A host loop that went round more often has put another launch in its place.
+  if ([a, b].some(({ launches }) => launches?.[0]?.kernel.id !== launch.kernel.id)) return { outcome: 'undecided' };
   if (a.digest === b.digest) return { outcome: 'intermediate' };
   // With other inputs upstream, the substituted result may not fit the rest of the state, and would prove nothing.
   const sameInputs = [a, b].every(({ launches }) => sameContents(launches?.[0]?.bindings ?? [], launch.bindings));
   if (!sameInputs) return { outcome: 'undecided' };
   if (!replays && !blame(a.events ?? [], b.events ?? []).carriers.has(dispatch)) return { outcome: 'intermediate' };
   const movedBeyond = (relative?: number): FieldComparison[] =>
-    compareValues(b.outputValues ?? {}, a.outputValues ?? {}, survey.layouts, relative).filter(({ differing }) => differing > 0);
+    compareValues(b.outputValues ?? {}, a.outputValues ?? {}, survey.layouts, relative).filter(
+      ({ differing }) => differing > 0,
+    );
   const moved = movedBeyond();
   if (moved.length === 0) return { outcome: 'output' };
   const roundOff = excusesRoundOff ? movedBeyond(STRAY_RELATIVE).every(isRoundOff) : undefined;

@@ -19,6 +19,16 @@ export function launchOf(code: string, workgroups: number, ...buffers: ArrayBuff
   return { code, file: 'test.wgsl', entryPoint: 'main', constants: {}, workgroups: [workgroups, 1, 1], bindings };
 }
 
+/** A kernel of 64 lanes whose body starts on line 3, with a binding for each `name: type`. */
+export function kernel(bindings: string[], body: string, head = '') {
+  const declared = bindings.map((text, index) => `@group(0) @binding(${index}) var<storage, read_write> ${text};`);
+  const inputs = '@builtin(global_invocation_id) g: vec3u, @builtin(local_invocation_index) l: u32';
+  return `${head} ${declared.join(' ')}\n@compute @workgroup_size(64) fn main(${inputs}) {\n${body}\n}`;
+}
+
+export const words = (count: number) => new Uint32Array(count);
+export const waves = (count: number) => Float32Array.from({ length: count }, (_, index) => Math.sin(index + 1));
+
 /** The launches share their bindings, so each must be run in place before the next is checked. */
 export function readCase(name: string) {
   const code = readFileSync(`${CASES_FOLDER}${name}.wgsl`, 'utf8');

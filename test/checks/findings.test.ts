@@ -8,19 +8,11 @@ import { bytesOfBinding, Trials } from '../../src/engine/checks/trials.js';
 import { FORWARD } from '../../src/engine/schedule.js';
 import { viewOf } from '../../src/numeric/elements.js';
 import { describeLaunchFinding } from '../../src/report/launch-findings.js';
-import { launchOf, readCase } from './cases.js';
+import { kernel, launchOf, readCase, waves, words } from './cases.js';
 
 const checkCase = (name: string, options: Partial<CheckOptions> = {}) =>
   checkLaunch(readCase(name).launches[0], { seed: 1, ...options });
 
-/** A kernel of 64 lanes whose body starts on line 3, with a binding for each `name: type`. */
-function kernel(bindings: string[], body: string, head = '') {
-  const declared = bindings.map((text, index) => `@group(0) @binding(${index}) var<storage, read_write> ${text};`);
-  const inputs = '@builtin(global_invocation_id) g: vec3u, @builtin(local_invocation_index) l: u32';
-  return `${head} ${declared.join(' ')}\n@compute @workgroup_size(64) fn main(${inputs}) {\n${body}\n}`;
-}
-const words = (count: number) => new Uint32Array(count);
-const waves = (count: number) => Float32Array.from({ length: count }, (_, index) => Math.sin(index + 1));
 const linesOf = ({ sites }: { sites: { line: number }[] }) => sites.map(({ line }) => line);
 const addFloat = (target: string, term: string) =>
   `loop { let seen = atomicLoad(&${target}); if (atomicCompareExchangeWeak(&${target}, seen, bitcast<u32>(bitcast<f32>(seen) + ${term})).exchanged) { break; } }`;

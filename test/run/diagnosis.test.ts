@@ -78,6 +78,24 @@ describe('the first divergence', () => {
     expect(scenario.findings.map(({ explains }) => explains)).toEqual([[null], []]);
   });
 
+  test('is not in a harmless append that the faulty kernel reads, though both have one name', async () => {
+    const body = `const list = kit.buffer('list', 64);
+      apply(${APPEND}, 1, { x, y: list }); apply(${code('var sum = 0.0; for (var j = 0u; j < 64u; j++) { sum += x[j]; } y[i] = sum + y[(i + 1u) % 64u];')}, 1, { x: list, y }); return { y };`;
+    const { variant, scenario } = await runScenario(body);
+    expect(variant.firstDivergence).toMatchObject({ dispatch: 2, buffer: 'y' });
+    expect(kinds(scenario)).toEqual(['error race', 'warning order-dependent']);
+  });
+
+  test('beside the naive control is not in a harmless append', async () => {
+    const body = `const list = kit.buffer('list', 64);
+      apply(${APPEND}, 1, { x, y: list });
+      const terms = kit.buffer('terms', Float32Array.from({ length: 2 ** 16 }, () => random() - 0.5));
+      device.queue.writeBuffer(y, 0, Float32Array.of(await reduce.sum(terms)));
+      apply(${code('var sum = 0.0; for (var j = 0u; j < 64u; j++) { sum += x[j]; } y[i] *= sum;')}, 1, { x: list, y }); return { y };`;
+    const { code: exitCode, variant } = await runScenario(body);
+    expect([exitCode, variant.firstDivergence.kernel]).toEqual([0, 'detcheck.reduce.naive.sum']);
+  });
+
   test('that shows in one run of 50 is placed to its step and buffer', async () => {
     const body = `globalThis.runs = (globalThis.runs ?? 0) + 1;
       for (let step = 1; step <= 4; step++) { apply(DOUBLE); checkpoint({ y, rare: runs === 30 && step === 3 ? 1 : 0 }); } return { y };`;
@@ -115,6 +133,34 @@ describe('on an adapter whose runs may all agree', () => {
     expect(kinds(reaching.scenario)).toEqual(['error order-dependent']);
     expect(kinds(contained.scenario)).toEqual(['warning order-dependent']);
   });
+
+  testDawn('an order is followed from each use of a kernel, and not only forwards and backwards', async () => {
+    const body = `const outputs = {};
+      for (let use = 0; use < 8; use++) {
+        const list = kit.buffer('list', 64), sums = kit.buffer('sums', 64);
+        apply(${APPEND}, 1, { x, y: list });
+        apply(use === 5 ? ${code('y[i] = x[i] + x[63u - i];')} : ${COUNT}, 1, { x: list, y: sums });
+        outputs['sums' + use] = sums;
+      }
+      return outputs;`;
+    const { scenario } = await runScenario(body, { args: ['--engine=gpu'] });
+    expect(kinds(scenario)).toEqual(['error order-dependent']);
+  });
+});
+
+test('NaN is found in a value that only checkpoints hold, and one that was overwritten is named', async () => {
+  const body = `const z = kit.buffer('z', 64); apply(DOUBLE, 1, { x, y: z });
+    apply(${code('y[i] = sqrt(x[i] - 1.0);')}); checkpoint({ y, z }); apply(DOUBLE, 1, { x: y, y: z });`;
+  const { scenario } = await runScenario(body);
+  expect(scenario).toMatchObject({
+    findings: [{ cause: 'nan', output: 'y' }],
+    coverage: { overwrittenCheckpoints: ['z'] },
+  });
+});
+
+test('a run whose dispatches have no workgroups is no pass', async () => {
+  const { code: exitCode, scenario } = await runScenario('apply(DOUBLE, 0); return { y };');
+  expect([exitCode, scenario.problems]).toEqual([2, [expect.stringContaining('zero workgroups')]]);
 });
 
 describe('a finding', () => {

@@ -9,6 +9,9 @@ import { dawnDevice, describeDawn, upload } from '../support/dawn.js';
 const ADD = `@group(0) @binding(0) var<storage, read_write> y: array<u32>;
   @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) g: vec3u) { y[g.x] += 10u; }`;
 
+const READ = `@group(0) @binding(0) var<uniform> phase: u32;
+  @compute @workgroup_size(1) fn main() { _ = phase; }`;
+
 const PAINT = `@group(0) @binding(0) var image: texture_storage_2d<r32uint, read_write>;
   @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) g: vec3u) {
     textureStore(image, g.xy, textureLoad(image, g.xy) + g.x + 10u * g.y);
@@ -44,6 +47,31 @@ function suite(open) {
     await tracer.close();
     return result;
   }
+
+  test('sorts launches by the sizes and uniforms that the device wrote', async () => {
+    const { survey } = await trace({ survey: true }, (device) => {
+      const { STORAGE, INDIRECT, UNIFORM } = GPUBufferUsage;
+      const buffer = upload(device, Uint32Array.of(0, 1, 1, 0), STORAGE | INDIRECT | UNIFORM);
+      const [add, read] = [ADD, READ].map((code) => pipelineOf(device, code));
+      for (let round = 0; round < 2; round++) {
+        submit(device, add, { buffer: upload(device, new Uint32Array(16)) }, (pass) =>
+          pass.dispatchWorkgroupsIndirect(buffer, 0),
+        );
+        submit(device, read, { buffer }, twice(1));
+        submit(device, add, { buffer }, (pass) => pass.dispatchWorkgroups(1));
+      }
+      const tooMany = upload(device, Uint32Array.of(2 ** 31, 1, 1), INDIRECT);
+      submit(device, add, { buffer }, (pass) => pass.dispatchWorkgroupsIndirect(tooMany, 0));
+    });
+    expect(survey.classes.map(({ firstDispatch, count, idle }) => [firstDispatch, count, idle])).toEqual([
+      [1, 1, 'empty'],
+      [2, 2, undefined],
+      [4, 2, undefined],
+      [5, 1, undefined],
+      [6, 2, undefined],
+      [9, 1, 'too-large'],
+    ]);
+  });
 
   test('digests each checkpoint as it stands then, whatever the usage of the buffer', async () => {
     const { steps, outputs } = await trace({}, (device, tracer) => {

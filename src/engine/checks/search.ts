@@ -1,5 +1,6 @@
 // Gathers one launch's findings while it is run under one plan after another.
 import { findingKey, type LaunchFinding } from '../../base/launch-findings.js';
+import type { Variable } from '../../wgsl/tree.js';
 import { isWeakExchange } from './census.js';
 import { compareSchedules } from './difference.js';
 import { findHangs } from './hangs.js';
@@ -93,9 +94,14 @@ function canLoseUpdate({ parties: [a, b] }: Conflict): boolean {
 
 /**
  * A large launch can afford few schedules, but two of its workgroups alone can afford many. Returns a plan in which
- * those come first, under a schedule that changed their result.
+ * those come first, under a schedule that changed a variable which is not yet among `moved`.
  */
-function rehearse(trials: Trials, { plan, result }: CheckedTrial, conflicts: readonly Conflict[]): Plan | undefined {
+function rehearse(
+  trials: Trials,
+  { plan, result }: CheckedTrial,
+  conflicts: readonly Conflict[],
+  moved: ReadonlySet<Variable>,
+): Plan | undefined {
   const copyWork = result.reduce((sum, binding) => sum + bytesOfBinding(binding).length, 0) * WORK_PER_COPIED_BYTE;
   const pairs = meetings(plan, conflicts);
   const affordable = trials.work / pairs.length / (copyWork + REHEARSAL_WORKGROUPS * trials.workPerWorkgroup);
@@ -105,7 +111,7 @@ function rehearse(trials: Trials, { plan, result }: CheckedTrial, conflicts: rea
     for (let index = NAMED_SCHEDULES; index < Math.min(MOST_SCHEDULES, affordable); index++) {
       const { schedule } = mingling(nthPlan(plan, trials.options.seed, index), conflicts);
       const rival = { ...meeting, schedule: { ...schedule, residentWorkgroups: 2 } };
-      if (compareSchedules(trials, forward, alone(rival)).length > 0) return rival;
+      if (compareSchedules(trials, forward, alone(rival)).some(({ variable }) => !moved.has(variable))) return rival;
     }
   }
   return undefined;
@@ -134,7 +140,12 @@ function varyOrder(search: Search, baseline: CheckedTrial): CheckedTrial[] {
   for (let index = NAMED_SCHEDULES; index < MOST_SCHEDULES && hasWorkLeft() && !settled(); index++) {
     attempt(index % 3 === 0 ? nth(index) : mingling(nth(index), conflicts));
   }
-  const rehearsed = settled() ? undefined : rehearse(trials, baseline, conflicts.filter(canLoseUpdate));
+  if (!conflicts.some(canLoseUpdate)) return rivals;
+  const moved = new Set(
+    rivals.flatMap((rival) => compareSchedules(trials, baseline, rival).map(({ variable }) => variable)),
+  );
+  const open = conflicts.filter((conflict) => canLoseUpdate(conflict) && !moved.has(conflict.region.variable));
+  const rehearsed = search.has('hang') ? undefined : rehearse(trials, baseline, open, moved);
   if (rehearsed) attempt(rehearsed);
   return rivals;
 }

@@ -6,6 +6,9 @@ import type { Context } from './context.js';
 import type { Place } from './places.js';
 import type { Scalar } from './scalars.js';
 
+/** A negative poison would saturate to zero. Its low bits differ from the positive one's, and still bound a loop. */
+const UNSIGNED_POISON_MASK = 2 ** 20 - 1;
+
 export class Bounds {
   /** Holds when the access does not happen. Empty if it always does, at its clamped indices. */
   readonly dropped: Code;
@@ -34,7 +37,8 @@ export class Bounds {
   loaded(type: ScalarType, clamped: Scalar): Scalar {
     const { ops } = this.context;
     return this.replacements.reduce((otherwise, { outside, value }) => {
-      const replacement = ops.literal(type, conversionFunction(ABSTRACT_FLOAT, type)(value));
+      const fitting = value < 0 && type.scalar === 'u32' ? value & UNSIGNED_POISON_MASK : value;
+      const replacement = ops.literal(type, conversionFunction(ABSTRACT_FLOAT, type)(fitting));
       return ops.select(type, otherwise, replacement, { code: outside });
     }, clamped);
   }
