@@ -176,6 +176,14 @@ describe.each([4, 8, 32, 128])('subgroups of %i', (subgroupSize) => {
     check(body, (l) => (l % 4 === 1 ? 0 : peers(l, (o) => o % 4 !== 1 && o > 2).length));
   });
 
+  test('wait for one that is held up in a long inner loop', () => {
+    const body = `for (var i = 0; i < 3; i++) {
+      out[l] += subgroupAdd(1u);
+      var left = array(40 * (l % 2));
+      while (left[0] > 0) { left[0]--; } }`;
+    check(body, (l) => 3 * peers(l).length);
+  });
+
   test('shuffle within subgroups and quads', () => {
     const body = 'out[l] = quadSwapY(l) + 100 * subgroupBroadcastFirst(l) + 10000 * subgroupShuffleXor(l, 1u);';
     check(body, (l) => (l ^ 2) + 100 * peers(l)[0] + 10000 * (l ^ 1));

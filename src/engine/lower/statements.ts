@@ -182,9 +182,9 @@ function lowerLoop(context: Context, loop: Loop, jumps: Jumps): void {
   builder.ownBytes = ownBytes;
 }
 
-/** Whether an invocation could skip a subgroup operation, and reach one in the next round ahead of the others. */
+/** Whether an invocation could reach a subgroup operation in the next round while others are still in this one. */
 function subgroupsMayDrift(body: Step[]): boolean {
-  const meetings = pausesIn(body).filter(({ kind }) => kind === 'subgroup' || kind === 'barrier');
+  const meetings = pausesIn(body).filter(({ kind }) => kind !== 'switch');
   const lastIsCertain = body.some((step) => step.kind === 'pause' && step.pause === meetings.at(-1));
   return !lastIsCertain && meetings.some(({ kind }) => kind === 'subgroup');
 }
