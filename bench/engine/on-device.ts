@@ -9,8 +9,8 @@ export interface DeviceTimes {
   adapter: string;
   /** Million invocations a second, by kernel. */
   rates: number[];
-  /** From the text of a long shader to the end of its first dispatch: the first time, and the median after that. */
-  compileMs?: { first: number; later: number };
+  /** For a long shader's module, pipeline and first dispatch: the first time, and the medians after that. */
+  compileMs?: { first: number[]; later: number[] };
 }
 
 const WARM_UP_MS = 1000;
@@ -25,15 +25,17 @@ const kit = createKit(device);
 const variation = { seed: 0, freedoms: ['rounding', 'fusion', 'flush', 'builtins'] as const };
 
 /** The lesser of wall time and CPU time: other processes add to the one, and helper threads to the other. */
-async function busyMs(work: () => Promise<unknown>): Promise<number> {
+async function busyMs(work: () => unknown): Promise<number> {
   const [cpuStart, wallStart] = [process.cpuUsage(), performance.now()];
   await work();
   const { user, system } = process.cpuUsage(cpuStart);
   return Math.min((user + system) / 1000, performance.now() - wallStart);
 }
 
-function prepare({ code, entryPoint, workgroups, bindings }: Launch): () => Promise<unknown> {
-  const module = device.createShaderModule({ code });
+function prepare(
+  { code, entryPoint, workgroups, bindings }: Launch,
+  module = device.createShaderModule({ code }),
+): () => Promise<unknown> {
   const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module, entryPoint } });
   const entries = bindings.flatMap(({ binding, resource }) =>
     resource.kind === 'buffer' ? [{ binding, resource: { buffer: kit.buffer(`${binding}`, resource.bytes) } }] : [],
@@ -52,22 +54,36 @@ function prepare({ code, entryPoint, workgroups, bindings }: Launch): () => Prom
   };
 }
 
-async function samples(work: (round: number) => Promise<unknown>): Promise<number[]> {
-  const times: number[] = [];
-  while (times.length < SAMPLES) times.push(await busyMs(() => work(times.length)));
-  return times;
+async function samples<Sample>(take: (round: number) => Promise<Sample>): Promise<Sample[]> {
+  const taken: Sample[] = [];
+  while (taken.length < SAMPLES) taken.push(await take(taken.length));
+  return taken;
+}
+
+async function compileMs(launch: Launch): Promise<number[]> {
+  let module: GPUShaderModule;
+  let run: () => Promise<unknown>;
+  return [
+    await busyMs(() => {
+      module = device.createShaderModule({ code: launch.code });
+    }),
+    await busyMs(() => {
+      run = prepare(launch, module);
+    }),
+    await busyMs(() => run()),
+  ];
 }
 
 const result: DeviceTimes = { adapter: description.name, rates: [] };
 if (mode === 'cpu') {
-  const [first, ...later] = await samples((round) => prepare(longShader(round))());
-  result.compileMs = { first, later: median(later) };
+  const [first, ...later] = await samples((round) => compileMs(longShader(round)));
+  result.compileMs = { first, later: first.map((_, part) => median(later.map((parts) => parts[part]))) };
 }
 for (const kernel of BENCH_KERNELS) {
   const launch = kernel.launch(kernel.usualInvocations);
   const run = prepare(launch);
   for (let spent = 0; spent < WARM_UP_MS; ) spent += await busyMs(run);
-  result.rates.push(launch.invocations / median(await samples(run)) / 1000);
+  result.rates.push(launch.invocations / median(await samples(() => busyMs(run))) / 1000);
 }
 console.log(JSON.stringify(result));
 process.exit();

@@ -41,7 +41,20 @@ export default async function (): Promise<void> {
       ['geometric mean', ...columns.map(([, values]) => geometricMean(values))],
     ],
   );
-  console.log("From a 1,000-line shader's text to its first result, with Dawn's validation\n");
-  const { first = 0, later = 0 } = engine.compileMs ?? {};
-  printTable(['first in the process, ms', 'later ones, ms'], [[first, later]]);
+  console.log("From a 1,000-line shader's text to its first result, in ms\n");
+  const { first = [], later = [] } = engine.compileMs ?? {};
+  const withTotal = (parts: number[]): number[] => [...parts, parts.reduce((sum, part) => sum + part, 0)];
+  printTable(
+    [
+      'shader',
+      'module: Dawn validates',
+      'pipeline: Dawn validates, the engine parses',
+      'dispatch: code is generated',
+      'all',
+    ],
+    [
+      ['first in the process', ...withTotal(first)],
+      ['later ones', ...withTotal(later)],
+    ],
+  );
 }

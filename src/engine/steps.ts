@@ -48,7 +48,8 @@ export type Step =
   | ({ kind: 'effect'; changes?: Code } & Reads)
   /** `disturbs` marks the test for a switch or a spurious failure, which a loop turns off to see whether it is stuck. */
   | ({ kind: 'if'; body: Step[]; otherwise: Step[]; disturbs?: boolean } & Reads)
-  | { kind: 'block'; label: number; body: Step[] }
+  /** No cut falls within one that `isIndivisible`. */
+  | { kind: 'block'; label: number; body: Step[]; isIndivisible?: true }
   /** Repeats until an `exit` or an `end`. */
   | { kind: 'loop'; body: Step[] }
   | { kind: 'exit'; label: number }
@@ -62,9 +63,10 @@ export function sequencesIn(step: Step): Step[][] {
   return step.kind === 'block' || step.kind === 'loop' ? [step.body] : [];
 }
 
-/** In program order, parents first. */
+/** In program order, parents first. Here and below, `for…of` would allocate for each step until V8 has warmed up. */
 export function forEachStep(steps: readonly Step[], visit: (step: Step) => void): void {
-  for (const step of steps) {
+  for (let index = 0; index < steps.length; index++) {
+    const step = steps[index];
     visit(step);
     if ('body' in step) forEachStep(step.body, visit);
     if (step.kind === 'if') forEachStep(step.otherwise, visit);
@@ -84,7 +86,8 @@ export const pausesIn = (steps: readonly Step[]): Pause[] => stepsOfKind(steps, 
 /** Replaces or drops each step, innermost first. Nested sequences are changed in place. */
 export function rewriteSteps(steps: Step[], rewrite: (step: Step) => Step | undefined): Step[] {
   const rewritten: Step[] = [];
-  for (const step of steps) {
+  for (let index = 0; index < steps.length; index++) {
+    const step = steps[index];
     if ('body' in step) step.body = rewriteSteps(step.body, rewrite);
     if (step.kind === 'if') step.otherwise = rewriteSteps(step.otherwise, rewrite);
     const result = rewrite(step);
@@ -98,19 +101,23 @@ export type Definitions = Map<Register, StepOf<'set'>[]>;
 
 export function definitionsIn(steps: readonly Step[]): Definitions {
   const definitions: Definitions = new Map();
-  for (const step of stepsOfKind(steps, 'set')) {
+  forEachStep(steps, (step) => {
+    if (step.kind !== 'set') return;
     const earlier = definitions.get(step.target);
     if (earlier) earlier.push(step);
     else definitions.set(step.target, [step]);
-  }
+  });
   return definitions;
+}
+
+export function addAll(registers: Set<Register>, more: readonly Register[]): void {
+  for (let index = 0; index < more.length; index++) registers.add(more[index]);
 }
 
 /** `roots`, and all the registers from which they are computed. */
 export function sourcesOf(roots: Iterable<Register>, definitions: Definitions): Set<Register> {
   const sources = new Set(roots);
-  for (const register of sources) {
-    for (const { uses } of definitions.get(register) ?? []) for (const used of uses) sources.add(used);
-  }
+  const addUses = ({ uses }: Reads): void => addAll(sources, uses);
+  sources.forEach((register) => void definitions.get(register)?.forEach(addUses));
   return sources;
 }

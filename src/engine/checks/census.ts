@@ -3,7 +3,8 @@ import type { AddressSpace, BarrierName } from '../../base/launch-findings.js';
 import type { Span } from '../../base/source.js';
 import { type AtomicName, childrenOf, type Program, type Statement, type Variable, walk } from '../../wgsl/tree.js';
 import type { MemoryAccess, TextureAccess } from '../hooks.js';
-import { compileKernel } from '../kernel.js';
+import { DEFAULT_SUBGROUP_SIZE } from '../kernel.js';
+import { lowerProgram } from '../lower/program.js';
 
 /** Accesses of one class can run in any order with no effect, unless it is `exclusive`. */
 export type AccessClass = 'read' | 'exclusive' | 'add' | 'min' | 'max' | 'and' | 'or' | 'xor';
@@ -123,7 +124,11 @@ export function takeCensus(program: Program): Census {
       });
     }
   };
-  compileKernel(program, { hooks: { access: record, texture: record, statement: recordBarriers } });
+  lowerProgram(
+    program,
+    { hooks: { access: record, texture: record, statement: recordBarriers } },
+    DEFAULT_SUBGROUP_SIZE,
+  );
 
   const sites = [...byKey.values()];
   const written = new Set(sites.filter((site) => site.class !== 'read').map(({ variable }) => variable));

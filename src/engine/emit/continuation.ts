@@ -5,7 +5,8 @@ import { type Pause, type Step, sequencesIn } from '../steps.js';
 export function continuations(steps: Step[]): Map<Pause | undefined, () => Step[]> {
   const found = new Map<Pause | undefined, () => Step[]>([[undefined, () => steps]]);
   const visit = (sequence: Step[], enclose: (inner: Step[]) => Step[]): void => {
-    for (const [index, step] of sequence.entries()) {
+    for (let index = 0; index < sequence.length; index++) {
+      const step = sequence[index];
       if (step.kind !== 'pause' && !('body' in step)) continue;
       const andRest = (inner: Step[]): Step[] => enclose(inner.concat(sequence.slice(index + 1)));
       if (step.kind === 'pause') found.set(step.pause, () => andRest([]));

@@ -1,11 +1,15 @@
-// Adds pauses that keep generated functions small. V8 does not optimise one with more than 60 KB of bytecode, and each
-// pause that can be skipped gets its own copy of the code up to the next one that cannot.
+// Adds pauses that keep generated functions small. V8 optimises a whole function again for each branch that it had not
+// seen taken, and never one with more than 60 KB of bytecode. Also, each pause that can be skipped gets its own copy of the
+// code up to the next one that cannot.
 import { type Step, sequencesIn } from '../steps.js';
 
 /** In characters of generated code. A sweep can come to twice this, when it wraps round a loop. */
 const MAX_STRETCH = 24_000;
 const MAX_COPIED = 20_000;
 const STEP_OVERHEAD = 8;
+/** Cutting finer runs a tenth slower but warms up twice as fast, which is worth it for a long kernel. */
+const LONG_KERNEL = 2 * MAX_STRETCH;
+const MAX_STRETCH_IF_LONG = 6000;
 
 interface Measure {
   size: number;
@@ -34,6 +38,7 @@ export function addCuts(steps: Step[]): Step[] {
     }
     return known;
   };
+  const maxStretch = measureAll(steps).size > LONG_KERNEL ? MAX_STRETCH_IF_LONG : MAX_STRETCH;
 
   /** `stretch` is the code since the last certain pause. `again` is what follows the sequence, if it is a loop's body. */
   const cutSequence = (sequence: Step[], stretch: number, again = 0): Step[] => {
@@ -50,10 +55,10 @@ export function addCuts(steps: Step[]): Step[] {
         continue;
       }
       const { size, pauses } = measure(step);
-      const isLarge = size > MAX_STRETCH;
-      const overflows = stretch + (isLarge ? STEP_OVERHEAD : size) > MAX_STRETCH;
+      const isLarge = size > maxStretch;
+      const overflows = stretch + (isLarge ? STEP_OVERHEAD : size) > maxStretch;
       if (overflows || (entries > 1 && copied + entries * size > MAX_COPIED)) cut();
-      if ('body' in step && (isLarge || pauses > 0)) {
+      if ('body' in step && !('isIndivisible' in step) && (isLarge || pauses > 0)) {
         const bodySize = measureAll(step.body).size;
         step.body = cutSequence(step.body, stretch, step.kind === 'loop' ? bodySize : 0);
         if (step.kind === 'if') step.otherwise = cutSequence(step.otherwise, stretch + bodySize);

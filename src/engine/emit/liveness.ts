@@ -1,5 +1,6 @@
 // Which registers are needed at all, and which across each pause.
 import {
+  addAll,
   definitionsIn,
   forEachStep,
   isDerived,
@@ -14,7 +15,7 @@ import {
 export function dropUnusedSets(steps: Step[]): Step[] {
   const roots = new Set<Register>();
   forEachStep(steps, (step) => {
-    if (step.kind === 'effect' || step.kind === 'if') for (const register of step.uses) roots.add(register);
+    if (step.kind === 'effect' || step.kind === 'if') addAll(roots, step.uses);
   });
   const needed = sourcesOf(roots, definitionsIn(steps));
   return rewriteSteps(steps, (step) => (step.kind === 'set' && !needed.has(step.target) ? undefined : step));
@@ -26,6 +27,7 @@ export function liveRegisters(steps: Step[]): Map<Pause | undefined, Set<Registe
   const afterBlock = new Map<number, Set<Register>>();
   const atLoopTop = new Map<Step, Set<Register>>();
   let grew = true;
+  const isSaved = (register: Register): boolean => !isDerived(register);
 
   /** Takes over `live`, the set after the sequence, and returns the set before it. */
   const before = (sequence: Step[], live: Set<Register>): Set<Register> => {
@@ -41,14 +43,14 @@ export function liveRegisters(steps: Step[]): Map<Pause | undefined, Set<Registe
       } else if (step.kind === 'if') {
         const taken = before(step.body, new Set(live));
         live = before(step.otherwise, live);
-        for (const register of taken) live.add(register);
+        taken.forEach(live.add, live);
       } else if (step.kind === 'loop') {
         const known = atLoopTop.get(step);
         live = before(step.body, new Set(known));
         grew ||= live.size !== known?.size;
         atLoopTop.set(step, new Set(live));
       }
-      if ('uses' in step) for (const register of step.uses) if (!isDerived(register)) live.add(register);
+      if ('uses' in step) addAll(live, step.uses.filter(isSaved));
     }
     return live;
   };

@@ -4,16 +4,7 @@ import { controlCode, OUTSIDE, SCATTERED } from '../control.js';
 import { type Code, HOST, LANE, SLOT, WORKGROUP } from '../hooks.js';
 import type { Context } from '../lower/context.js';
 import { STATE } from '../lower/places.js';
-import {
-  type Definitions,
-  definitionsIn,
-  forEachStep,
-  type Pause,
-  pausesIn,
-  type Register,
-  registersIn,
-  type Step,
-} from '../steps.js';
+import { addAll, forEachStep, type Pause, pausesIn, type Register, registersIn, type Step } from '../steps.js';
 import { continuations, upToPauses } from './continuation.js';
 import { liveRegisters } from './liveness.js';
 
@@ -38,7 +29,7 @@ export function writeKernel(context: Context, steps: Step[]): KernelSource {
 const {control,order,resources,refuel,failsSpuriously,${STATE.ints}}=environment;
 const ${STATE.floats}=new Float32Array(${STATE.ints}.buffer),${STATE.halves}=new Uint16Array(${STATE.ints}.buffer);
 const castInts=new Int32Array(new ArrayBuffer(4)),castFloats=new Float32Array(castInts.buffer);
-const {fround,imul,abs,floor,sqrt}=Math;
+const {fround,imul,abs,floor,sqrt,min,max}=Math;
 const [${[...builder.imports.values()]}]=imports,${HOST}=host;
 ${hooks.declarations?.() ?? ''}
 return {${start}sweeps:[\n${sweeps.join(',\n')}]};`;
@@ -50,7 +41,8 @@ class SweepWriter {
   readonly positionTable: number;
   private readonly context: Context;
   private readonly live: Map<Pause | undefined, Set<Register>>;
-  private readonly definitions: Definitions;
+  /** The literal that a register always holds, if any: most often the bits of the default NaN. */
+  private readonly constants = new Map<Register, Code | undefined>();
   private readonly tables = new Map<Register, number>();
   private readonly canScatter: boolean;
 
@@ -60,7 +52,13 @@ class SweepWriter {
     this.context = context;
     this.positions = new Map([undefined, ...pauses].map((pause, position) => [pause, position]));
     this.live = pauses.length > 0 ? liveRegisters(steps) : new Map();
-    this.definitions = definitionsIn(steps);
+    const saved = new Set([...this.live.values()].flatMap((registers) => [...registers]));
+    forEachStep(steps, (step) => {
+      if (step.kind !== 'set' || !saved.has(step.target)) return;
+      const { target, code } = step;
+      const isConstant = this.constants.has(target) ? this.constants.get(target) === code : LITERAL.test(code);
+      this.constants.set(target, isConstant ? code : undefined);
+    });
     this.canScatter = pauses.some(({ kind }) => kind !== 'barrier');
     this.positionTable = builder.reserveState(invocations);
     // With no pause, each invocation ends before the next starts, so they can all use the same memory.
@@ -76,10 +74,12 @@ class SweepWriter {
     const used = new Set<Register>();
     forEachStep(steps, (step) => {
       if (step.kind === 'set') assigned.add(step.target);
-      if ('uses' in step) for (const register of step.uses) used.add(register);
+      if ('uses' in step) addAll(used, step.uses);
     });
     const body = this.print(steps, (pause) => {
-      const changed = this.liveAfter(pause).filter((register) => assigned.has(register) && !this.constantIn(register));
+      const changed = this.liveAfter(pause).filter(
+        (register) => assigned.has(register) && !this.constants.get(register),
+      );
       for (const register of changed) used.add(register);
       return changed.map((register) => this.save(register)).join('');
     });
@@ -128,12 +128,6 @@ return someStop===everyStop?someStop:${SCATTERED};}`;
     return [...(this.live.get(pause) ?? [])];
   }
 
-  /** The literal that a register always holds, if any: most often the bits of the default NaN. */
-  private constantIn(register: Register): Code | undefined {
-    const [{ code }, ...others] = this.definitions.get(register) ?? [{ code: '0' }];
-    return LITERAL.test(code) && others.every((other) => other.code === code) ? code : undefined;
-  }
-
   private entry(register: Register): Code {
     const { builder, invocations } = this.context;
     if (!this.tables.has(register)) this.tables.set(register, builder.reserveState(invocations));
@@ -145,7 +139,7 @@ return someStop===everyStop?someStop:${SCATTERED};}`;
   }
 
   private restore(register: Register): Code {
-    return this.constantIn(register) ?? `${this.entry(register)}${register[1] === 'b' ? '!==0' : ''}`;
+    return this.constants.get(register) ?? `${this.entry(register)}${register[1] === 'b' ? '!==0' : ''}`;
   }
 
   /** The declarations of the derived registers among `used`, for the sweep and for each invocation. */

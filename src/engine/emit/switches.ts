@@ -8,8 +8,8 @@ type Switch = Extract<Pause, { kind: 'switch' }>;
 const ordersWorkgroupMemory = (pause: Pause): boolean =>
   pause.kind === 'barrier' && (pause.name === 'workgroupBarrier' || pause.name === 'workgroupUniformLoad');
 
-function atomicsIn(steps: Step[], space: Variable['space']): Switch[] {
-  return pausesIn(steps).filter(
+function atomicsIn(pauses: Pause[], space: Variable['space']): Switch[] {
+  return pauses.filter(
     (pause): pause is Switch => pause.kind === 'switch' && pause.atomic !== undefined && pause.variable.space === space,
   );
 }
@@ -25,13 +25,14 @@ function orderSensitive(atomics: Switch[]): Switch[] {
 }
 
 export function dropIdleSwitches(steps: Step[]): Step[] {
-  const storageAtomics = atomicsIn(steps, 'storage');
-  const idle = new Set<Pause>([...storageAtomics, ...atomicsIn(steps, 'workgroup')]);
+  const pauses = pausesIn(steps);
+  const [storageAtomics, workgroupAtomics] = [atomicsIn(pauses, 'storage'), atomicsIn(pauses, 'workgroup')];
+  const idle = new Set<Pause>([...storageAtomics, ...workgroupAtomics]);
   if (idle.size === 0) return steps;
   const concurrent = [storageAtomics];
-  for (const [pause, continuation] of continuations(steps)) {
+  for (const [pause, continuation] of workgroupAtomics.length > 0 ? continuations(steps) : []) {
     if (pause && !ordersWorkgroupMemory(pause)) continue;
-    concurrent.push(atomicsIn(upToPauses(continuation(), ordersWorkgroupMemory), 'workgroup'));
+    concurrent.push(atomicsIn(pausesIn(upToPauses(continuation(), ordersWorkgroupMemory)), 'workgroup'));
   }
   for (const atomic of concurrent.flatMap(orderSensitive)) idle.delete(atomic);
   const offersIdle = ({ body: [first] }: { body: Step[] }): boolean => first.kind === 'pause' && idle.has(first.pause);

@@ -186,7 +186,7 @@ function writeMemory(context: Context, place: MemoryPlace, scalars: readonly Sca
 }
 
 /** Loads a place that holds no array. */
-export function loadScalars(context: Context, place: Place, span: Span): Scalar[] {
+export function loadScalars(context: Context, place: Place, span: Span, usedAtOnce = false): Scalar[] {
   const { builder, ops } = context;
   const bounds = new Bounds(context, place, 'load');
   const types = scalarSlots(place.type).map(({ type }) => type);
@@ -198,7 +198,7 @@ export function loadScalars(context: Context, place: Place, span: Span): Scalar[
   return types.map((type, index) => {
     let value = first.scalars[index];
     for (const { when, scalars } of others) value = ops.select(type, value, scalars[index], { code: when as Code });
-    if (place.variable) {
+    if (place.variable && !usedAtOnce) {
       // The variable may change while this value is still in use.
       const nanBits = value.nanBits && builder.read('i', value.nanBits);
       value = { code: builder.read(kindOf(type), value.code), nanBits };
@@ -207,9 +207,9 @@ export function loadScalars(context: Context, place: Place, span: Span): Scalar[
   });
 }
 
-/** The value in a place. One that holds an array is copied, unless it cannot change or the caller will use it at once. */
+/** The value in a place. It is copied, unless it cannot change or the caller will use it at once. */
 export function load(context: Context, place: Place, span: Span, usedAtOnce = false): Value {
-  if (place.kind === 'registers' || !holdsArray(place.type)) return loadScalars(context, place, span);
+  if (place.kind === 'registers' || !holdsArray(place.type)) return loadScalars(context, place, span, usedAtOnce);
   if (usedAtOnce || (place.memory.readOnly && place.guards.length === 0)) return place;
   const snapshot = allocate(context, place.type);
   store(context, snapshot, place, span);

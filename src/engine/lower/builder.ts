@@ -93,6 +93,9 @@ export class Builder {
   when(code: Code, build: () => void, buildOtherwise?: () => void): StepOf<'if'> {
     const body = this.collect(build);
     const otherwise = buildOtherwise ? this.collect(buildOtherwise) : [];
+    // A branch that is never taken is still built, so that hooks learn of it.
+    if (code === 'true') otherwise.length = 0;
+    if (code === 'false') body.length = 0;
     const step: Step = { kind: 'if', code, uses: registersIn(code), body, otherwise };
     this.add(step);
     return step;
@@ -112,7 +115,7 @@ export class Builder {
     const body = this.collect(() => {
       result = build();
     });
-    this.add({ kind: 'block', label: this.nextNumber(), body });
+    this.add({ kind: 'block', label: this.nextNumber(), body, isIndivisible: true });
     return result as Result;
   }
 

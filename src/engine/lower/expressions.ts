@@ -1,6 +1,6 @@
 // Lowers expressions to steps, and gives their values.
 import { unreachable } from '../../base/errors.js';
-import { type Expression, type ExpressionOf, memoryOf } from '../../wgsl/tree.js';
+import { type Expression, type ExpressionOf, memoryOf, walk } from '../../wgsl/tree.js';
 import { type ArrayType, type ScalarType, scalarSlots } from '../../wgsl/types.js';
 import { allocate, constantPlace, isScalars, load, store } from './access.js';
 import { lowerAtomic } from './atomics.js';
@@ -64,7 +64,11 @@ export function evaluate(
     }
     case 'operation': {
       if (holdsArray(type)) return construct(context, expression);
-      const args = expression.args.map((arg) => ({ type: arg.type, scalars: scalarsOf(context, arg) }));
+      const argumentUse = usesArgumentsAtOnce(expression) ? 'at once' : 'later';
+      const args = expression.args.map((arg) => ({
+        type: arg.type,
+        scalars: evaluate(context, arg, argumentUse) as readonly Scalar[],
+      }));
       return ops.expand(expression.name, args, type, span);
     }
     case 'logical': {
@@ -114,6 +118,20 @@ export function evaluate(
     default:
       return unreachable(expression);
   }
+}
+
+const BINARY_OPERATOR = /^\W/;
+
+/** An operator's result is never one of its operands, and only a call in the right one could change the left one. */
+function usesArgumentsAtOnce({ name, args }: ExpressionOf<'operation'>): boolean {
+  if (!BINARY_OPERATOR.test(name)) return false;
+  let calls = false;
+  if (args[0].kind === 'load') {
+    walk(args[1], ({ kind }) => {
+      calls ||= kind === 'call';
+    });
+  }
+  return !calls;
 }
 
 /** A member or an element, of a reference or of a value. */

@@ -1,4 +1,5 @@
 // The scalar algebra as JavaScript text, written so that V8 keeps integers in 32 bits and floats unboxed.
+// V8 throws optimised code away when it first reaches an operation, so a choice has none in a branch that is seldom taken.
 import type { Span } from '../../base/source.js';
 import type { Operand, Primitive, ScalarOps } from '../../wgsl/operations/algebra.js';
 import { expandOperation } from '../../wgsl/operations/expand.js';
@@ -54,12 +55,12 @@ const INTEGER_CODE: Templates = {
   add: (a, b) => `${a}+${b}|0`,
   sub: (a, b) => `${a}-${b}|0`,
   mul: (a, b) => `imul(${a},${b})`,
-  div: (a, b) => `${b}===0?${a}|0:${a}/${b}|0`,
+  div: (a, b) => `(${b}===0?${a}:${a}/${b})|0`,
   rem: (a, b) => `${a}%${b}|0`,
   neg: (a) => `0-${a}|0`,
-  abs: (a) => `${a}<0?0-${a}|0:${a}|0`,
-  min: (a, b) => `(${b}<${a}?${b}:${a})|0`,
-  max: (a, b) => `(${b}>${a}?${b}:${a})|0`,
+  abs: (a) => `abs(${a})|0`,
+  min: (a, b) => `min(${a},${b})|0`,
+  max: (a, b) => `max(${a},${b})|0`,
   and: (a, b) => `${a}&${b}`,
   or: (a, b) => `${a}|${b}`,
   xor: (a, b) => `${a}^${b}`,
@@ -76,8 +77,8 @@ const NEEDS_UNSIGNED = new Set<Primitive>(['lt', 'le', 'gt', 'ge', 'div', 'rem',
 const EXACT_FLOAT_CODE: Templates = {
   neg: (a) => `-${a}`,
   abs: (a) => `abs(${a})`,
-  min: (a, b) => `${b}<${a}||${a}!==${a}?${b}:${a}`,
-  max: (a, b) => `${b}>${a}||${a}!==${a}?${b}:${a}`,
+  min: (a, b) => `${a}!==${a}||${b}<${a}?${b}:${a}`,
+  max: (a, b) => `${a}!==${a}||${b}>${a}?${b}:${a}`,
   floor: (a) => `floor(${a})`,
   ceil: (a) => `Math.ceil(${a})`,
   trunc: (a) => `Math.trunc(${a})`,
@@ -153,7 +154,7 @@ export class ScalarCode implements ScalarOps<Scalar> {
       return this.literal(resultType, primitiveFunction(primitive, type)(a, b, c));
     }
     const unsigned = type.scalar === 'u32' && NEEDS_UNSIGNED.has(primitive);
-    const [a, b, c] = args.map((arg) => (unsigned ? integerCode(type, arg) : arg.code));
+    const { 0: a, 1: b, 2: c } = args.map((arg) => (unsigned ? integerCode(type, arg) : arg.code));
     const logical = COMPARISON_CODE[primitive] ?? (type.scalar === 'bool' ? BOOL_CODE[primitive] : undefined);
     if (logical) return this.computed(BOOL, logical(a, b, c));
     if (isInteger(type)) {
