@@ -1,8 +1,9 @@
 // Checking a Node program that uses WebGPU: what `detcheck exec` does, for programs and tests.
 import { DetcheckError, InputError } from '../base/errors.js';
+import { failedScenario } from '../diagnose/assemble.js';
 import { diagnose } from '../diagnose/diagnose.js';
 import { noProgress, type Progress } from '../diagnose/investigation.js';
-import { failedScenario, type Report, type ScenarioReport } from '../diagnose/report.js';
+import type { Report, ScenarioReport } from '../diagnose/report.js';
 import { ProgramSubject } from '../exec/program-subject.js';
 import { gated } from './gated.js';
 import type { RunOptions, SettledOptions } from './options.js';

@@ -1,5 +1,6 @@
 // What `run`, `exec` and `check` all do around their diagnosis: shards before it, suppressions and baselines after it.
-import { type Report, reportOf, type ScenarioReport, type ShardInfo, type Suppression } from '../diagnose/report.js';
+import { reportOf } from '../diagnose/assemble.js';
+import type { Report, ScenarioReport, ShardInfo, Suppression } from '../diagnose/report.js';
 import { readConfig } from '../gate/config.js';
 import { sharesOf } from '../gate/shards.js';
 import { suppress, tallySuppressions } from '../gate/suppress.js';

@@ -1,6 +1,7 @@
 // Joining sharded reports: what `detcheck merge` does, for programs and tests.
 import { InputError } from '../base/errors.js';
-import { type Report, reportOf, type ScenarioReport } from '../diagnose/report.js';
+import { reportOf } from '../diagnose/assemble.js';
+import type { Report, ScenarioReport } from '../diagnose/report.js';
 import { Baseline, type BaselineOptions } from '../gate/baseline.js';
 import { mergeShards } from '../gate/merge.js';
 import { withProblems } from '../gate/rejudge.js';

@@ -1,5 +1,4 @@
 // What was race-checked over all variants, and what was not.
-
 import { getOrCreate } from '../base/collections.js';
 import type { LaunchCoverage } from '../base/launch-findings.js';
 import { forbidsNaN, type OutputLayout, type RunRecord } from '../runner/subject.js';
@@ -38,10 +37,11 @@ export function coverageOf(variants: readonly VariantDiagnosis[], mode: RaceMode
       .filter(([file, lines]) => lines.size > 0 && !locator.isOwn(file))
       .map(([file, lines]) => ({ file, lines: [...lines].sort((a, b) => a - b) }));
   };
+  const extent = checked === dispatches && partial === 0 ? 'all' : 'sample';
   return {
     dispatches,
     checked,
-    races: mode === 'off' ? 'off' : checked === dispatches && partial === 0 ? 'all' : 'sample',
+    races: mode === 'off' ? 'off' : extent,
     partial,
     kernels: {
       checked: union(({ races }) => races.ledger.kernels.keys()).size,

@@ -8,16 +8,18 @@ import { verdictOf } from '../base/verdict.js';
 import { saveFields } from '../formats/fields.js';
 import { REDUCTION_MODES, type ReductionMode } from '../reduce/types.js';
 import { LaunchChecker } from '../runner/launch-checker.js';
-import { fieldsOf, type RunRecord, type RunRequest, type Subject } from '../runner/subject.js';
+import { ALL_OUTPUTS, fieldsOf, type RunRecord, type RunRequest, type Subject } from '../runner/subject.js';
+import { emptyCoverage, placesOf, scenarioVerdict } from './assemble.js';
 import { coverageOf, uncheckedKernels } from './coverage.js';
-import { gated, mergeFindings, type VariantEvidence } from './findings.js';
+import { mergeFindings, type VariantEvidence, withStrictness } from './findings.js';
 import { diagnoseHang } from './hang.js';
 import type { DiagnoseOptions, Investigation, Progress } from './investigation.js';
+import { firstSeed } from './investigation.js';
 import { Locator } from './locate.js';
 import { SURVEY_CAPTURE } from './races.js';
 import { undecidedFindings } from './reach.js';
 import { Tally } from './repeats.js';
-import { emptyCoverage, placesOf, type ScenarioReport, scenarioVerdict } from './report.js';
+import type { ScenarioReport } from './report.js';
 import { diagnoseVariant, type VariantDiagnosis, type VariantRuns } from './variant.js';
 
 type Outcome = Pick<
@@ -85,12 +87,10 @@ class Diagnosis {
     const investigation = this.investigate(reduction);
     const trace = { survey: true, capture: options.races === 'off' ? undefined : SURVEY_CAPTURE };
     progress.runsTotal += options.repeat;
-    const survey = investigation
-      .run({ seed: options.seed + (options.firstRun ?? 0), trace, keepOutputs: { unless: [] } })
-      .then((record) => {
-        progress.runsDone++;
-        return checkedForWork(record);
-      });
+    const survey = investigation.run({ seed: firstSeed(options), trace, keepOutputs: ALL_OUTPUTS }).then((record) => {
+      progress.runsDone++;
+      return checkedForWork(record);
+    });
     const tally = new Tally(investigation, survey);
     const repeats = awaitedLater(turn.then(() => tally.runAll()));
     return { investigation, reduction, survey: awaitedLater(survey), tally, repeats };
@@ -128,7 +128,7 @@ class Diagnosis {
     const { options, locator } = this;
     const judged = variants.map(({ report, evidence }) => {
       const control = options.reductions === undefined && report.reduction === 'naive';
-      const verdict = verdictOf(evidence.map(({ finding }) => gated(finding, options.strict)));
+      const verdict = verdictOf(evidence.map(({ finding }) => withStrictness(finding, options.strict)));
       return { report: { ...report, control, verdict }, reduction: report.reduction, control, evidence };
     });
     const { save, saveFormat = 'npy', archive } = options;

@@ -1,10 +1,11 @@
 // Placing a divergence: rerunning with ever finer tracing until the dispatch and the element are known.
+import { isPartOf } from '../numeric/field.js';
 import { sameContents } from '../runner/launch.js';
 import type { RunRecord, RunRequest } from '../runner/subject.js';
 import type { CapturedLaunch } from '../trace/types.js';
 import { blame, firstHostDifference, type Source } from './blame.js';
 import { differingElement } from './element.js';
-import { type Investigation, isNaiveSum, type Occurrence } from './investigation.js';
+import { firstSeed, type Investigation, isNaiveSum, type Occurrence } from './investigation.js';
 import { compareValues, hostDiffers, type Parting, type Tally } from './repeats.js';
 import type { Divergence, GrowthPoint, HostFinding, UnexplainedFinding } from './report.js';
 import { differOnlyInStaleBytes, findUnmoved } from './stale.js';
@@ -108,7 +109,7 @@ export async function placeHostDifference(investigation: Investigation, run: num
 }
 
 function seedsOf({ options }: Investigation, run: number): [number, number] {
-  return [options.seed + (options.firstRun ?? 0), options.seed + run];
+  return [firstSeed(options), options.seed + run];
 }
 
 /** On the CPU engine the two seeds replay the difference. A GPU has to be tried until it shows again. */
@@ -160,7 +161,7 @@ async function inspect(
 /** What the repeats alone tell: the step and the output, and the element if that is a final output. */
 function atOutput(first: RunRecord, { spread }: Tally, { step, name }: Parting): Divergence {
   const divergence: Divergence = { step, dispatch: null, buffer: name, index: null };
-  const field = [...spread.values()].find((each) => each.first && `${each.name}.`.startsWith(`${name}.`));
+  const field = [...spread.values()].find((each) => each.first && isPartOf(each.name, name));
   if (step !== first.finalStep || !field?.first) return divergence;
   const { index, label, expected, actual } = field.first;
   return { ...divergence, index, element: label, values: [expected, actual] };

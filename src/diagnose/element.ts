@@ -2,7 +2,7 @@
 import type { Binding } from '../base/launch.js';
 import { bindingAt } from '../base/launch.js';
 import { elementAt } from '../numeric/elements.js';
-import { ELEMENT_BYTES, elementLabel } from '../numeric/field.js';
+import { ELEMENT_BYTES, elementLabel, isFloat } from '../numeric/field.js';
 import { formatValue, ulpDistance } from '../numeric/floats.js';
 import { bytesIn } from '../runner/launch.js';
 import { fieldsOf, type RunRecord } from '../runner/subject.js';
@@ -41,7 +41,7 @@ export function differingElement(
       index,
       element: declared ? elementLabel(field, index) : path,
       values: [formatValue(x, type), formatValue(y, type)],
-      ulps: type.startsWith('f') ? Math.min(ulpDistance(Number(x), Number(y), type), Number.MAX_VALUE) : undefined,
+      ulps: isFloat(type) ? Math.min(ulpDistance(Number(x), Number(y), type), Number.MAX_VALUE) : undefined,
     };
   }
   return undefined;

@@ -5,9 +5,10 @@ import { displayPath } from '../base/paths.js';
 import { saveLaunch } from '../formats/launch-file.js';
 import { launchOf } from '../runner/launch.js';
 import type { CapturedLaunch } from '../trace/types.js';
+import { rankOf } from './assemble.js';
 import type { DiagnoseOptions } from './investigation.js';
 import type { Locator } from './locate.js';
-import { type Finding, type Reduction, rankOf, type VariantFinding } from './report.js';
+import type { Finding, Reduction, VariantFinding } from './report.js';
 import type { Evidence } from './variant.js';
 
 const STRICT_KINDS = new Set(['same-value', 'never-written', 'overwritten-upload']);
@@ -18,7 +19,7 @@ export interface VariantEvidence {
   evidence: readonly Evidence[];
 }
 
-export function gated(finding: VariantFinding, strict: boolean): VariantFinding {
+export function withStrictness(finding: VariantFinding, strict: boolean): VariantFinding {
   return strict && STRICT_KINDS.has(finding.kind) ? { ...finding, severity: 'error' } : finding;
 }
 
@@ -31,12 +32,9 @@ export function mergeFindings(
   for (const { reduction, control, evidence } of variants) {
     for (const { finding: found, explains, launch } of evidence) {
       if (launch) locator.addKernel(launch.kernel);
-      const excused =
-        control &&
-        found.severity === 'error' &&
-        ('naiveSum' in found || (found.kind === 'wrong' && found.cause === 'reference'));
+      const excused = control && isExcusedInControl(found);
       const finding: Finding = {
-        ...located(gated(found, options.strict), locator),
+        ...located(withStrictness(found, options.strict), locator),
         ...(excused && { severity: 'warning', control: true }),
         reductions: [reduction],
         explains: explains ? [reduction] : [],
@@ -47,9 +45,7 @@ export function mergeFindings(
       const overrules = known?.control && !control && finding.kind === 'order-dependent';
       const kept =
         !known || overrules || weightOf(finding) > weightOf(known.finding) ? { finding, launch, control } : known;
-      for (const list of ['reductions', 'explains'] as const)
-        kept.finding[list] = [...new Set([...(known?.finding[list] ?? []), ...finding[list]])];
-      merged.set(key, kept);
+      merged.set(key, { ...kept, finding: { ...kept.finding, ...variantsOfBoth(known?.finding ?? finding, finding) } });
     }
   }
   return [...merged.values()]
@@ -61,9 +57,24 @@ export function mergeFindings(
     });
 }
 
+/** The errors that the naive reduction makes by design. */
+function isExcusedInControl(finding: VariantFinding): boolean {
+  if (finding.severity !== 'error') return false;
+  return 'naiveSum' in finding || (finding.kind === 'wrong' && finding.cause === 'reference');
+}
+
+/** For two findings that are reported as one. */
+export function variantsOfBoth(a: Finding, b: Finding): Pick<Finding, 'reductions' | 'explains'> {
+  return {
+    reductions: [...new Set([...a.reductions, ...b.reductions])],
+    explains: [...new Set([...a.explains, ...b.explains])],
+  };
+}
+
 /** Of two findings on the same lines, the one that says more is shown. */
 export function weightOf(finding: Finding): number {
-  return (finding.severity === 'error' ? 2 : 0) + ('reach' in finding && finding.reach?.outcome === 'output' ? 1 : 0);
+  const reachesOutput = 'reach' in finding && finding.reach?.outcome === 'output';
+  return 2 * Number(finding.severity === 'error') + Number(reachesOutput);
 }
 
 /** Equal for findings that are reported as one. */
@@ -75,7 +86,8 @@ export function keyOf(finding: Finding): string {
     return `${finding.violation.invariant} ${finding.violation.name}`;
   if (finding.kind === 'wrong') return `reference ${finding.source} ${finding.reductions}`;
   if (finding.kind !== 'unexplained') return finding.kind;
-  return `unexplained ${finding.origin === 'files' ? finding.file : (finding.divergence.kernel ?? finding.divergence.buffer)}`;
+  if (finding.origin === 'files') return `unexplained ${finding.file}`;
+  return `unexplained ${finding.divergence.kernel ?? finding.divergence.buffer}`;
 }
 
 function located(finding: VariantFinding, locator: Locator): VariantFinding {

@@ -1,5 +1,6 @@
 // What every stage of diagnosing one variant shares: its options, and the means to rerun it and check its launches.
 import type { CheckOptions } from '../base/launch-findings.js';
+import { SUBGROUP_SIZES } from '../engine/kernel.js';
 import type { ReductionMode } from '../reduce/index.js';
 import type { LaunchChecker } from '../runner/launch-checker.js';
 import type { RunRecord, RunRequest } from '../runner/subject.js';
@@ -55,9 +56,14 @@ export interface Occurrence {
   seed: number;
 }
 
+/** The seed of the first run, which is the survey. */
+export function firstSeed({ seed, firstRun = 0 }: DiagnoseOptions): number {
+  return seed + firstRun;
+}
+
 export function checkOptions({ options }: Investigation, { adapter }: RunRecord): CheckOptions {
   const [least, greatest] = adapter.subgroupSizes;
-  const subgroupSizes = [4, 8, 16, 32, 64, 128].filter((size) => size >= least && size <= greatest);
+  const subgroupSizes = SUBGROUP_SIZES.filter((size) => size >= least && size <= greatest);
   return { seed: options.seed, subgroupSizes };
 }
 

@@ -73,6 +73,6 @@ function keep(occurrences: Occurrence[], latest: Occurrence): void {
   occurrences.push(latest);
 }
 
-export function isWhole({ coverage }: LaunchCheck): boolean {
+function isWhole({ coverage }: LaunchCheck): boolean {
   return coverage.workgroups.checked === coverage.workgroups.total;
 }

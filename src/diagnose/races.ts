@@ -1,10 +1,9 @@
 // Choosing which launches of a run to race-check, capturing them, and checking them.
-
 import { groupBy } from '../base/collections.js';
 import type { CheckOutcome } from '../runner/check-worker.js';
 import type { RunRecord } from '../runner/subject.js';
 import type { CapturedLaunch, CaptureRequest, LaunchClass } from '../trace/types.js';
-import { checkOptions, type Investigation, type Occurrence } from './investigation.js';
+import { checkOptions, firstSeed, type Investigation, type Occurrence } from './investigation.js';
 import { LaunchLedger } from './launch-ledger.js';
 
 /** The survey captures launches on the chance that all of them fit in this. */
@@ -37,7 +36,7 @@ export class RaceCheck {
     private readonly investigation: Investigation,
     private readonly survey: RunRecord,
   ) {
-    this.seed = investigation.options.seed + (investigation.options.firstRun ?? 0);
+    this.seed = firstSeed(investigation.options);
     this.noteRefusals(survey);
   }
 
@@ -67,8 +66,8 @@ export class RaceCheck {
     for (const [id, { seed }] of kernels) {
       const missing = [...kernels.keys()].filter((each) => !ledger.kernels.has(each) && !ledger.refusals.has(each));
       if (!missing.includes(id)) continue;
-      const launches = await this.capture(seed, { firstOfKernels: missing, byteBudget: WINDOW_BYTES });
-      await this.check(launches.launches ?? [], seed, WORK_BUDGET / missing.length);
+      const { launches = [] } = await this.capture(seed, { firstOfKernels: missing, byteBudget: WINDOW_BYTES });
+      await this.check(launches, seed, WORK_BUDGET / missing.length);
     }
   }
 

@@ -2,9 +2,11 @@
 import type { Binding } from '../base/launch.js';
 import { findingKey } from '../base/launch-findings.js';
 import type { FieldComparison } from '../compare/comparison.js';
+import { isRoundOffPattern } from '../compare/comparison.js';
 import { STRAY_RELATIVE, STRAY_SHARE } from '../numeric/floats.js';
 import { sameContents } from '../runner/launch.js';
 import type { RunRecord } from '../runner/subject.js';
+import { ALL_OUTPUTS } from '../runner/subject.js';
 import { blame } from './blame.js';
 import { checkOptions, type Investigation, type Occurrence } from './investigation.js';
 import type { LedgerEntry } from './launch-ledger.js';
@@ -113,7 +115,7 @@ function staysAnError({ kind, reach }: CheckedFinding): boolean {
 
 /** `mismatches` counts the strays. */
 function isRoundOff({ pattern, mismatches, differing }: FieldComparison): boolean {
-  return (pattern === 'last-bit' || pattern === 'round-off') && mismatches <= STRAY_SHARE * differing;
+  return isRoundOffPattern(pattern) && mismatches <= STRAY_SHARE * differing;
 }
 
 async function substitute(
@@ -128,7 +130,7 @@ async function substitute(
     results.map((each) =>
       investigation.run({
         seed,
-        keepOutputs: { unless: [] },
+        keepOutputs: ALL_OUTPUTS,
         trace: { capture, events: !replays, substitute: { dispatch, results: each } },
       }),
     ),

@@ -76,8 +76,7 @@ export class Tally {
     if (record.digest === first.digest) return;
 
     const parting = { run, ...firstDifference(first, record) };
-    const { earliest = parting } = this;
-    this.earliest = (parting.step - earliest.step || parting.run - earliest.run) < 0 ? parting : earliest;
+    if (isEarlier(parting, this.earliest)) this.earliest = parting;
     this.addSpread(record, first);
   }
 
@@ -95,15 +94,27 @@ export class Tally {
   }
 }
 
+/** By step, then by run. */
+export function isEarlier(a: Pick<Parting, 'step' | 'run'>, b: typeof a | undefined): boolean {
+  return !b || (a.step - b.step || a.run - b.run) < 0;
+}
+
 export function isWider(a: FieldComparison, b: FieldComparison): boolean {
   return (a.relative.linf - b.relative.linf || a.relative.l1 - b.relative.l1 || a.differing - b.differing) > 0;
 }
 
 /** Compares the values that both runs have at the same length. */
-export function compareValues(values: Values, others: Values, layouts: RunRecord['layouts'], relative?: number): FieldComparison[] {
+export function compareValues(
+  values: Values,
+  others: Values,
+  layouts: RunRecord['layouts'],
+  relative?: number,
+): FieldComparison[] {
   return fieldsOf(values, layouts).flatMap((field) => {
     const bytes = others[field.name];
-    return bytes?.length === field.bytes.length ? compareFields(field, { ...field, bytes }, { allowNaN: true, relative }) : [];
+    return bytes?.length === field.bytes.length
+      ? compareFields(field, { ...field, bytes }, { allowNaN: true, relative })
+      : [];
   });
 }
 

@@ -118,7 +118,8 @@ async function launchEvidence(
         );
       const suspect = severity === 'error' && CAUSES.has(kind) && inSource;
       const isSole = placement?.kernels.size === 1 || isNaiveSum(at.kernel);
-      const finding = await withReach(context, entry, !suspect ? 'none' : isSole ? 'sole' : 'shared');
+      const share = isSole ? 'sole' : 'shared';
+      const finding = await withReach(context, entry, suspect ? share : 'none');
       const explains = suspect && finding.severity === 'error';
       const { launch } = entry.occurrences.find((each) => each.launch.at === finding.at) ?? entry.occurrences[0];
       return {

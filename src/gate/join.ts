@@ -1,7 +1,7 @@
 // Joining the parts of one scenario that shards ran on like adapters, and comparing their digests.
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../base/collections.js';
-import { keyOf, weightOf } from '../diagnose/findings.js';
+import { keyOf, variantsOfBoth, weightOf } from '../diagnose/findings.js';
 import { firstDifference } from '../diagnose/repeats.js';
 import type { Divergence, Finding, ScenarioReport, VariantReport } from '../diagnose/report.js';
 import { rejudged } from './rejudge.js';
@@ -64,8 +64,7 @@ function joinFindings(findings: readonly Finding[]): Finding[] {
     const known = joined.get(keyOf(finding)) ?? finding;
     joined.set(keyOf(finding), {
       ...(weightOf(finding) > weightOf(known) ? finding : known),
-      reductions: [...new Set([...known.reductions, ...finding.reductions])],
-      explains: [...new Set([...known.explains, ...finding.explains])],
+      ...variantsOfBoth(known, finding),
     });
   }
   return [...joined.values()];

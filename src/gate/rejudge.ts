@@ -1,6 +1,7 @@
 // Bringing a scenario's verdicts and the order of its findings up to date, after findings were added or taken away.
 import { verdictOf } from '../base/verdict.js';
-import { rankOf, type ScenarioReport, scenarioVerdict } from '../diagnose/report.js';
+import { rankOf, scenarioVerdict } from '../diagnose/assemble.js';
+import type { ScenarioReport } from '../diagnose/report.js';
 
 export function rejudged(scenario: ScenarioReport): ScenarioReport {
   const findings = scenario.findings.toSorted((a, b) => rankOf(a) - rankOf(b));

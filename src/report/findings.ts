@@ -1,9 +1,9 @@
 // The words for every kind of finding, as plain text that every report format shares.
-
 import { unreachable } from '../base/errors.js';
 import { shellWord } from '../base/shell.js';
 import type { Site } from '../base/source.js';
 import { isRoundOffPattern } from '../compare/comparison.js';
+import { placesOf } from '../diagnose/assemble.js';
 import type {
   ChangedFinding,
   CheckedFinding,
@@ -14,7 +14,6 @@ import type {
   UnexplainedFinding,
   WrongFinding,
 } from '../diagnose/report.js';
-import { placesOf } from '../diagnose/report.js';
 import type { UploadFinding } from '../trace/types.js';
 import {
   describeComparison,

@@ -1,6 +1,7 @@
 // The report as JUnit XML: a suite for each scenario, and a test for each of its variants.
 import xmlbuilder from 'xmlbuilder';
-import { type Report, reportOf, type ScenarioReport } from '../diagnose/report.js';
+import { reportOf } from '../diagnose/assemble.js';
+import type { Report, ScenarioReport } from '../diagnose/report.js';
 import { describeFinding } from './findings.js';
 import { formatFinding, formatReport } from './text.js';
 

@@ -10,7 +10,7 @@ import type { Field } from '../numeric/field.js';
 import type { ReductionMode } from '../reduce/index.js';
 import { Pool } from './pool.js';
 import type { ScenarioSetup, ScenarioTasks } from './scenario-worker.js';
-import { type Expectation, fieldsOf, type Subject } from './subject.js';
+import { ALL_OUTPUTS, type Expectation, fieldsOf, type Subject } from './subject.js';
 
 export interface SubjectOptions {
   /** By default, one for each core, but only a few for a GPU. */
@@ -68,7 +68,7 @@ export async function openScenario(setup: ScenarioSetup, options: SubjectOptions
 }
 
 async function onCpuEngine(ask: Ask, reduction: ReductionMode | null): Promise<{ fields: Field[] }> {
-  const request = { seed: 0, reduction: reduction ?? 'exact', trace: { survey: true }, keepOutputs: { unless: [] } };
+  const request = { seed: 0, reduction: reduction ?? 'exact', trace: { survey: true }, keepOutputs: ALL_OUTPUTS };
   const { outputValues = {}, layouts } = await ask('run', request, 'cpu');
   return { fields: fieldsOf(outputValues, layouts) };
 }

@@ -22,6 +22,9 @@ export interface RunRequest {
   cpuSeconds?: number;
 }
 
+/** For `keepOutputs`: whatever the digest and the size. */
+export const ALL_OUTPUTS: RunRequest['keepOutputs'] = { unless: [] };
+
 export type Notes = Record<string, number | string>;
 
 /** Bytes by the name of the output. */

@@ -6,6 +6,7 @@ import type { Progress } from '../diagnose/investigation.js';
 import { compareValues } from '../diagnose/repeats.js';
 import { FREEDOMS, type Freedom } from '../engine/variation.js';
 import type { RunRecord, RunRequest, Subject } from '../runner/subject.js';
+import { ALL_OUTPUTS } from '../runner/subject.js';
 import type { Perturbation } from '../trace/types.js';
 import { type StepSpread, stepSpreads } from './growth.js';
 
@@ -20,8 +21,6 @@ export interface Member {
   steps: { step: number; fields: StepSpread[] }[];
   floats: RunRecord['floats'];
 }
-
-const KEEP = { unless: [] };
 
 export class Ensemble {
   private readonly limit: ReturnType<typeof pLimit>;
@@ -38,7 +37,7 @@ export class Ensemble {
   /** Makes the plain run twice: if they differ, the members' differences would mean nothing. */
   static async open(subject: Subject, setting: Setting, progress: Progress): Promise<Ensemble> {
     const [plain, again] = await Promise.all([
-      subject.run({ ...setting, trace: { survey: true }, keepOutputs: KEEP }),
+      subject.run({ ...setting, trace: { survey: true }, keepOutputs: ALL_OUTPUTS }),
       subject.run({ ...setting, keepSteps: false }),
     ]);
     if (plain.digest !== again.digest) {
@@ -78,7 +77,7 @@ export class Ensemble {
       arithmetic: arithmetic && { ...arithmetic, freedoms: freedomsOf(index, arithmetic.freedoms) },
       ...nudges,
     };
-    const record = await this.subject.run({ ...setting, keepSteps, trace: { perturb }, keepOutputs: KEEP });
+    const record = await this.subject.run({ ...setting, keepSteps, trace: { perturb }, keepOutputs: ALL_OUTPUTS });
     this.progress.runsDone++;
     const plainSteps = new Map(plain.stepValues?.map(({ step, values }) => [step, values]));
     const steps = (record.stepValues ?? []).map(({ step, values }) => ({

@@ -7,6 +7,7 @@ import type { Progress } from '../diagnose/investigation.js';
 import { FREEDOMS } from '../engine/variation.js';
 import { isFloat } from '../numeric/field.js';
 import type { Subject } from '../runner/subject.js';
+import { ALL_OUTPUTS } from '../runner/subject.js';
 import type { ParamValues } from '../scenario/params.js';
 import { isRoundingReduction } from '../trace/nudges.js';
 import { checkEnvelope, sensitivityOf, spreadOf, tolerancesOf } from './digits.js';
@@ -54,7 +55,7 @@ export async function measureSensitivity(
   const places = new FloatPlaces(plain, unchanged?.floats);
   const sources = await findSources({ ensemble, places, changes, target, spread, top: spread > 0 ? top : 0 });
 
-  const rivalRun = await rival?.subject.run({ seed, reduction, keepOutputs: { unless: [] } });
+  const rivalRun = await rival?.subject.run({ seed, reduction, keepOutputs: ALL_OUTPUTS });
   const differences = rivalRun ? ensemble.compare(rivalRun) : fields;
   if (differences.length < fields.length) {
     throw new InputError(

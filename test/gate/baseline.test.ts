@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { settleOptions } from '../../src/api/options.js';
-import { reportOf } from '../../src/diagnose/report.js';
+import { reportOf } from '../../src/diagnose/assemble.js';
 import { Baseline } from '../../src/gate/baseline.js';
 import { formatBaseline, readBaseline } from '../../src/gate/baseline-file.js';
 import { formatReport } from '../../src/report/text.js';

@@ -1,12 +1,11 @@
 // Report files on the command line: none is left over from an earlier run, and none takes an input's place.
-
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeOutput } from '../../src/cli/output.js';
-import { reportOf } from '../../src/diagnose/report.js';
+import { reportOf } from '../../src/diagnose/assemble.js';
 import { formatJunit } from '../../src/report/junit.js';
 import { formatMarkdown } from '../../src/report/markdown.js';
 import { formatHtml } from '../../src/report/page/html.js';

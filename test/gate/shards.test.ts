@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { merge } from '../../src/api/merge.js';
-import { failedScenario, reportOf } from '../../src/diagnose/report.js';
+import { failedScenario, reportOf } from '../../src/diagnose/assemble.js';
 import { readBaseline } from '../../src/gate/baseline-file.js';
 import { sharesOf } from '../../src/gate/shards.js';
 import { formatReport } from '../../src/report/text.js';

@@ -5,7 +5,7 @@ import Ajv from 'ajv';
 import Ajv2020 from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { expect } from 'vitest';
-import { emptyCoverage } from '../../src/diagnose/report.js';
+import { emptyCoverage } from '../../src/diagnose/assemble.js';
 import { digestBytes } from '../../src/numeric/digest.js';
 import { runDigest } from '../../src/runner/subject.js';
 import { root } from '../support/cli.js';

@@ -1,7 +1,7 @@
 // Compares each new result with the first run's, and remembers the earliest and the widest differences.
 import type { FieldComparison } from '../../compare/comparison.js';
 import type { FileDifference } from '../../diagnose/file-report.js';
-import { isWider } from '../../diagnose/repeats.js';
+import { isEarlier, isWider } from '../../diagnose/repeats.js';
 import type { Divergence, GrowthPoint, VariantReport } from '../../diagnose/report.js';
 import type { RawLayout } from '../../formats/raw-dump.js';
 import { ulpDistance } from '../../numeric/floats.js';
@@ -39,8 +39,7 @@ export class ComparisonTally {
       const step = index + 1;
       const { where, fields } = await differenceOf(before.get(file), now.get(file), this.raw);
       this.differingFiles.add(file);
-      if (!this.earliest || (step - this.earliest.step || run - this.earliest.run) < 0)
-        this.earliest = { run, step, file, where };
+      if (isEarlier({ step, run }, this.earliest)) this.earliest = { run, step, file, where };
       const widest = this.widest.get(step) ?? new Map<string, FieldComparison>();
       for (const field of fields.filter(({ differing }) => differing > 0)) {
         const known = widest.get(field.name);
