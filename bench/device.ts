@@ -15,9 +15,12 @@ export function throwOnErrors(device: GPUDevice): void {
 }
 
 /** Compiles and uploads a launch whose bindings are all buffers in group 0. */
-export function bindLaunch(device: GPUDevice, { code, entryPoint, workgroups, bindings }: Launch): BoundLaunch {
+export function bindLaunch(
+  device: GPUDevice,
+  { code, entryPoint, workgroups, bindings }: Launch,
+  module = device.createShaderModule({ code }),
+): BoundLaunch {
   const kit = createKit(device);
-  const module = device.createShaderModule({ code });
   const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module, entryPoint } });
   const entries = bindings.flatMap(({ binding, resource }) =>
     resource.kind === 'buffer' ? [{ binding, resource: { buffer: kit.buffer(`${binding}`, resource.bytes) } }] : [],

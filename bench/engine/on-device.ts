@@ -1,6 +1,7 @@
 // Times the six kernels on one WebGPU device, and prints JSON. It runs as a process of its own, because lavapipe reads
 // its thread count when it loads. Its argument is `gpu`, `cpu`, or `varied` for the CPU engine with random rounding.
 import { cpuControls, createKit, type Launch, openDevice } from 'detcheck';
+import { bindLaunch, throwOnErrors } from '../device.ts';
 import { BENCH_KERNELS } from '../kernels/launches.ts';
 import { median } from '../measure.ts';
 import { longShader } from './long-shader.ts';
@@ -18,9 +19,7 @@ const SAMPLES = 7;
 
 const mode = process.argv[2];
 const { device, description } = await openDevice({ engine: mode === 'gpu' ? 'gpu' : 'cpu' });
-device.addEventListener('uncapturederror', (event) => {
-  throw new Error((event as GPUUncapturedErrorEvent).error.message);
-});
+throwOnErrors(device);
 const kit = createKit(device);
 const variation = { seed: 0, freedoms: ['rounding', 'fusion', 'flush', 'builtins'] as const };
 
@@ -32,24 +31,11 @@ async function busyMs(work: () => unknown): Promise<number> {
   return Math.min((user + system) / 1000, performance.now() - wallStart);
 }
 
-function prepare(
-  { code, entryPoint, workgroups, bindings }: Launch,
-  module = device.createShaderModule({ code }),
-): () => Promise<unknown> {
-  const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module, entryPoint } });
-  const entries = bindings.flatMap(({ binding, resource }) =>
-    resource.kind === 'buffer' ? [{ binding, resource: { buffer: kit.buffer(`${binding}`, resource.bytes) } }] : [],
-  );
-  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+function prepare(launch: Launch, module?: GPUShaderModule): () => Promise<unknown> {
+  const bound = bindLaunch(device, launch, module);
   return () => {
     if (mode === 'varied') cpuControls(device)?.varyNext({ variation, report() {} });
-    kit.submit({
-      record(pass) {
-        pass.setPipeline(pipeline);
-        pass.setBindGroup(0, group);
-        pass.dispatchWorkgroups(...workgroups);
-      },
-    });
+    kit.submit(bound);
     return device.queue.onSubmittedWorkDone();
   };
 }

@@ -78,8 +78,9 @@ export async function openRig(): Promise<Rig | undefined> {
     },
     fill(block) {
       const buffer = kit.buffer('values', largest);
-      for (let start = 0; start < largest; start += block.length)
+      for (let start = 0; start < largest; start += block.length) {
         device.queue.writeBuffer(buffer, 4 * start, block.buffer);
+      }
       return buffer;
     },
     async microseconds(work) {

@@ -39,8 +39,9 @@ export default async function (): Promise<void> {
   });
 
   kit.submit(digestOf(0, block.byteLength));
-  if ((await batch.read())[0] !== digestBytes(blockBytes))
+  if ((await batch.read())[0] !== digestBytes(blockBytes)) {
     throw new Error("The device's digest differs from the host's.");
+  }
 
   const rows: Row[] = [];
   for (const [start, count] of [

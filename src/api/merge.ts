@@ -14,8 +14,9 @@ export async function merge(paths: readonly string[], given: MergeOptions = {}):
   const options = settleOptions(given);
   const merged = mergeShards(paths);
   const baseline = options.baseline === undefined ? undefined : new Baseline(options.baseline, options);
-  if (baseline && merged.scenarios.some(({ variants }) => variants.some((variant) => variant.baseline)))
+  if (baseline && merged.scenarios.some(({ variants }) => variants.some((variant) => variant.baseline))) {
     throw new InputError('The shards were compared with a baseline already. Give --baseline to them or to merge.');
+  }
   if (baseline && merged.scenarios.some(({ stressed }) => stressed)) throw new InputError(STRESS_AND_BASELINE);
   const comparing = baseline !== undefined && !options.updateBaseline;
   const scenarios: ScenarioReport[] = [];

@@ -85,9 +85,11 @@ function conflictIn({
   stress,
 }: RunOptions): string | undefined {
   if (stress && baseline !== undefined) return STRESS_AND_BASELINE;
-  if (baseline === undefined && (updateBaseline || baselineOutputs !== undefined))
+  if (baseline === undefined && (updateBaseline || baselineOutputs !== undefined)) {
     return `${updateBaseline ? '--update-baseline' : '--baseline-outputs'} needs --baseline, to name the file.`;
-  if (updateBaseline && shard)
+  }
+  if (updateBaseline && shard) {
     return 'One shard cannot show that a result is reproducible. Give --update-baseline to `detcheck merge`.';
+  }
   return repeat === 1 && (baseline === undefined || updateBaseline) ? TOO_FEW_RUNS : undefined;
 }

@@ -52,8 +52,9 @@ export function bindingAt<Item extends Pick<Binding, 'group' | 'binding'>>(
 export function copyOfBinding(binding: Binding): Binding {
   const { resource } = binding;
   // Not `slice`, which does not copy a Node buffer.
-  if (resource.kind === 'buffer')
+  if (resource.kind === 'buffer') {
     return { ...binding, resource: { ...resource, bytes: new Uint8Array(resource.bytes) } };
+  }
   const levels = resource.levels.map((level) => ({ ...level, bytes: new Uint8Array(level.bytes) }));
   return { ...binding, resource: { ...resource, levels } };
 }

@@ -17,8 +17,9 @@ export function register(program: Command): void {
     .addOption(new Option('--ci <system>', 'what runs the gate').choices(Object.keys(NEXT_STEPS)).default('github'))
     .action(async (folder: string, { ci }: { ci: CiSystem }) => {
       const { writeStarter } = await import('../gate/starter.js');
-      for (const { path, written } of writeStarter(folder, ci))
+      for (const { path, written } of writeStarter(folder, ci)) {
         console.log(written ? `Wrote ${path}` : `Kept ${path}, which was there already`);
+      }
       console.log(`
 Next, with detcheck among the project's devDependencies:
   npx detcheck run scenarios --html report.html

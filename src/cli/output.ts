@@ -23,8 +23,9 @@ export function prepareOutput(path: string | undefined): void {
   if (path === undefined || path === '-') return;
   accessing('write', path, () => {
     mkdirSync(dirname(path), { recursive: true });
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
       throw new InputError(`Cannot write ${path}: it is a folder.`);
+    }
     accessSync(isSpecial(path) ? path : dirname(path), constants.W_OK);
   });
 }

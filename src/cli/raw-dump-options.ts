@@ -18,7 +18,8 @@ export function rawLayoutOf({ dtype, shape }: RawDumpFlags): RawLayout | undefin
 
 function parseShape(text: string): number[] {
   const extents = text.replace(/^\(|,?\)$/g, '').split(/[,x]/);
-  if (!extents.every((extent) => /^\s*\d+\s*$/.test(extent)))
+  if (!extents.every((extent) => /^\s*\d+\s*$/.test(extent))) {
     throw new InvalidArgumentError('Give extents such as 64,64,32.');
+  }
   return extents.map(Number);
 }

@@ -184,8 +184,9 @@ export class Comparator {
       mismatches.addFlagged(flagBeyond(expected.values, absolute, relative, ulpLimit), length, largestGap);
     }
     const noiseFloor = roundOffOf(type) * this.reference.linf;
-    if (largestGap > noiseFloor)
+    if (largestGap > noiseFloor) {
       this.gross += flagBeyond(expected.values, noiseFloor, isFloat(type) ? GROSS_RELATIVE_ERROR : 0, -1);
+    }
     this.maxUlps = Math.max(this.maxUlps, maxUlps);
     this.largestActual = Math.max(this.largestActual, measured.largestActual);
     if (!isLastBitNoise(type, maxUlps)) this.hashBalance += sumOfHashes(roundedActual) - sumOfHashes(roundedExpected);

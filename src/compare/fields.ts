@@ -56,8 +56,9 @@ export function laidOutLike(actual: Field | undefined, expected: Field): Field {
 /** A flat array may stand for any shape of its length. */
 function checkSameCells(actual: Field, expected: Field): void {
   const [count, expectedCount] = [actual, expected].map(elementCount);
-  if (count !== expectedCount)
+  if (count !== expectedCount) {
     throw new InputError(`"${actual.name}" holds ${count} values, but ${expectedCount} are expected.`);
+  }
   const [shape, expectedShape] = [actual, expected].map((field) => field.shape?.filter((extent) => extent > 1) ?? []);
   if (shape.length > 1 && shape.length === expectedShape.length && shape.join() !== expectedShape.join()) {
     throw new InputError(

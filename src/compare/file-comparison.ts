@@ -72,8 +72,9 @@ export function matchNames(
 ): string[] {
   const [inA, inB] = [new Set(a), new Set(b)];
   for (const name of new Set([...a, ...b])) {
-    if (inA.has(name) !== inB.has(name))
+    if (inA.has(name) !== inB.has(name)) {
       discrepancies.push({ kind: 'missing', what, name, from: inA.has(name) ? 'B' : 'A', allowed: allowMissing });
+    }
   }
   return a.filter((name) => inB.has(name));
 }

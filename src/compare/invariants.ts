@@ -149,8 +149,9 @@ export class InvariantChecker {
         new InputError(`The ${invariant.kind} invariant "${name}" was never checked. ${cause}`);
       if (missing !== undefined) throw refuse(unknownName('field', missing, [...this.namesSeen, ...otherNames]));
       if (stepsSeen === 0) throw refuse('No step has all of its fields.');
-      if (stepsSeen === 1 && lacksStart)
+      if (stepsSeen === 1 && lacksStart) {
         throw refuse('Only one step has it: checkpoint it earlier too, or state what it should be.');
+      }
     }
     return this.watches.flatMap(({ violation }) => violation ?? []).sort((a, b) => a.step - b.step);
   }
@@ -207,8 +208,9 @@ function conservedJudge({ value, perCell, absolute = 0, relative = 0 }: Conserve
 function sumPerCell(name: string, parts: readonly Field[]): Float64Array {
   const totals = new Float64Array(elementCount(parts[0]));
   for (const numbers of parts.map((part) => numbersOf(part))) {
-    if (numbers.length !== totals.length)
+    if (numbers.length !== totals.length) {
       throw new InputError(`Cannot sum ${name} per cell: the fields differ in length.`);
+    }
     for (let cell = 0; cell < totals.length; cell++) totals[cell] += numbers[cell];
   }
   return totals;
@@ -245,8 +247,9 @@ function customJudge({ name, check }: CustomInvariant): Judge {
     if (outcome === true || outcome === -1) return undefined;
     if (outcome === false) return {};
     if (typeof outcome === 'string') return { message: outcome };
-    if (Number.isInteger(outcome) && outcome >= 0 && outcome < elementCount(fields[0]))
+    if (Number.isInteger(outcome) && outcome >= 0 && outcome < elementCount(fields[0])) {
       return elementBreach(fields[0], outcome);
+    }
     throw new InputError(
       `The invariant "${name}" returned ${outcome}. Return true, false, a message or an element's index.`,
     );

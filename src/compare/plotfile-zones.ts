@@ -22,8 +22,9 @@ export interface Zone {
 
 export function checkSharedVariable(a: Plotfile, b: Plotfile, name: string): void {
   const shared = variableNames(a).filter((each) => variableNames(b).includes(each));
-  if (!shared.includes(name))
+  if (!shared.includes(name)) {
     throw new InputError(`Among the variables that both plotfiles have: ${unknownName('variable', name, shared)}`);
+  }
 }
 
 function byWidestFirst(a: FieldComparison, b: FieldComparison): number {
@@ -80,8 +81,9 @@ export function writeDifferences(
       const fab = pairing.a.fabs[boxIndex];
       const [expected, actual] = [0, 1].map(() => new Float64Array(volume(fab.box)).fill(NaN));
       readerOfA.copy(fab, inA, fab.box, expected, fab.box);
-      for (const { region, other } of overlaps[boxIndex] ?? [])
+      for (const { region, other } of overlaps[boxIndex] ?? []) {
         readerOfB.copy(pairing.b.fabs[other], inB, region, actual, fab.box);
+      }
       for (let cell = 0; cell < actual.length; cell++) actual[cell] = Math.abs(actual[cell] - expected[cell]);
       return actual;
     };

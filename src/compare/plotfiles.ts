@@ -31,8 +31,9 @@ export async function comparePlotfiles(a: Plotfile, b: Plotfile, options: Compar
     if (!options.allowDifferentLevels) return findings;
   }
   const [names, namesOfB] = [a, b].map((plotfile) => withoutIgnored(variableNames(plotfile), options));
-  if (names.length !== namesOfB.length)
+  if (names.length !== namesOfB.length) {
     discrepancies.push({ kind: 'variable-count', a: names.length, b: namesOfB.length, allowed: true });
+  }
   const shared = new Set(matchNames('variable', [names, namesOfB], options, discrepancies));
 
   for (const [level, levelOfB] of b.levels.slice(0, a.levels.length).entries()) {
@@ -85,11 +86,13 @@ export function matchBoxes(
   ) {
     return { overlaps: boxesOfA.map((region, other) => [{ region, other }]) };
   }
-  if (!sameCentring || !options.allowDifferentGrids)
+  if (!sameCentring || !options.allowDifferentGrids) {
     return { overlaps: [], fault: { kind: 'grids', level, allowed: false } };
+  }
   const { overlaps, covered } = overlapsOf(boxesOfA, boxesOfB);
-  if (!overlapsOf(boxesOfB, boxesOfA).covered)
+  if (!overlapsOf(boxesOfB, boxesOfA).covered) {
     return { overlaps, fault: { kind: 'coverage', level, smaller: 'A', allowed: false } };
+  }
   return {
     overlaps,
     fault: covered ? undefined : { kind: 'coverage', level, smaller: 'B', allowed: options.allowPartial ?? false },
@@ -101,8 +104,9 @@ function ghostNaNs({ a, b, variables }: Pairing, level: number): Discrepancy[] {
   const found: Discrepancy[] = [];
   withReaders((reader) => {
     const look = (side: Side, { fabs }: Patches, name: string, variable: number): void => {
-      if (fabs.some((fab) => hasGhostNaN(reader, fab, variable)))
+      if (fabs.some((fab) => hasGhostNaN(reader, fab, variable))) {
         found.push({ kind: 'ghost-nan', level, name, side, allowed: false });
+      }
     };
     for (const { name, inA, inB } of variables) {
       look('A', a, name, inA);

@@ -3,8 +3,9 @@
 /** Offset and size count elements of a typed array, and bytes of anything else. The result is a view. */
 export function selectedBytes(data: GPUAllowSharedBufferSource, dataOffset = 0, size?: number): Uint8Array {
   const isView = ArrayBuffer.isView(data);
-  if (!isView && typeof data?.byteLength !== 'number')
+  if (!isView && typeof data?.byteLength !== 'number') {
     throw new TypeError('The data must be an ArrayBuffer or a view.');
+  }
   const elementBytes = (data as Partial<Uint8Array>).BYTES_PER_ELEMENT ?? 1;
   const start = Math.trunc(dataOffset) * elementBytes;
   const length = size === undefined ? data.byteLength - start : Math.trunc(size) * elementBytes;

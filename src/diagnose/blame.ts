@@ -40,8 +40,9 @@ export function blame(a: readonly TraceEvent[], b: readonly TraceEvent[], unmove
   const shared = sharedLength(a, b);
   const suspects = new Suspects();
   // Past the point where the commands differ nothing lines up, and the host's decision is the difference to explain.
-  if (shared < Math.max(a.length, b.length))
+  if (shared < Math.max(a.length, b.length)) {
     suspects.add({ resource: HOST, label: 'host', offset: 0, size: 1, reads: true });
+  }
   const sources: Source[] = [];
   const carriers = new Set<number>();
 

@@ -115,10 +115,11 @@ class Diagnosis {
       throw error;
     });
     this.adapter ??= record.adapter.name;
-    if (record.adapter.name !== this.adapter)
+    if (record.adapter.name !== this.adapter) {
       throw new RunError(
         `Runs got different adapters: ${this.adapter} and ${record.adapter.name}. Choose one with --adapter or --engine.`,
       );
+    }
     this.locator.addFiles(record.survey?.shaderFiles ?? []);
     for (const kernel of record.survey?.kernels ?? []) this.locator.addKernel(kernel);
     return record;
@@ -171,12 +172,14 @@ function checkedForWork(record: RunRecord): RunRecord {
   if (record.dispatches === 0) throw new InputError('No dispatch was submitted, so there is nothing to check.');
   const classes = record.survey?.classes ?? [];
   const skipped = classes.find(({ idle }) => idle === 'too-large');
-  if (skipped)
+  if (skipped) {
     throw new InputError(
       `Dispatch ${skipped.firstDispatch} (${record.kernels[skipped.kernel]}) never ran: its indirect size is above maxComputeWorkgroupsPerDimension, so WebGPU skips it without an error. The size counts workgroups, not invocations.`,
     );
-  if (classes.length > 0 && classes.every(({ idle }) => idle))
+  }
+  if (classes.length > 0 && classes.every(({ idle }) => idle)) {
     throw new InputError('Every dispatch had zero workgroups, so no shader ran and there is nothing to check.');
+  }
   if ([record.outputs, ...record.steps].some((digests) => Object.keys(digests).length > 0)) return record;
   throw new InputError('There are no outputs to compare. Return them from `run`, as in `return { density, mass }`.');
 }

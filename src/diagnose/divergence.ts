@@ -69,8 +69,9 @@ async function sourcesOf(
 ): Promise<Source[]> {
   const { sources, carriers } = blame(a, b);
   for (const { event } of sources) carriers.delete(event.dispatch);
-  if (investigation.poolsBuffers)
+  if (investigation.poolsBuffers) {
     return blame(a, b, await findUnmoved(investigation, [...carriers].reverse(), seeds)).sources;
+  }
   if (sources.length === 0 || isNaiveSum(sources[0].event.name)) return sources;
   // A kernel that seems to pass a difference on may ignore it, and differ through a fault of its own.
   const faulty = await faultyKernels;
@@ -99,8 +100,9 @@ export async function placeHostDifference(investigation: Investigation, run: num
   if (!differing) return finding;
   // One seed for both, so that on the CPU engine only the host differs.
   const sameSeed: [number, number] = [seeds[0], seeds[0]];
-  if (investigation.poolsBuffers && (await differOnlyInStaleBytes(investigation, first, differing, sameSeed)))
+  if (investigation.poolsBuffers && (await differOnlyInStaleBytes(investigation, first, differing, sameSeed))) {
     return undefined;
+  }
   const difference = firstHostDifference(first.events ?? [], differing.events ?? []);
   if (!difference) return finding;
   const { kind, name, step, callSite, touches } = difference.event;

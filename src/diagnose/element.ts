@@ -33,7 +33,8 @@ export function differingElement(
     const { path, scalar } = describeOffset(variable.name, variable.type, byteOffset);
     const [field] = fieldsOf({ [label]: pair[0] }, layouts);
     const declared = layouts?.[label]?.shape !== undefined && field.shape !== undefined;
-    const inShader = floatAtomics(program).has(variable) ? 'f32' : scalar && scalar !== 'bool' ? scalar : 'u32';
+    const ownType = scalar && scalar !== 'bool' ? scalar : 'u32';
+    const inShader = floatAtomics(program).has(variable) ? 'f32' : ownType;
     const type = declared ? field.type : inShader;
     const index = Math.floor(byteOffset / ELEMENT_BYTES[type]);
     const [x, y] = pair.map((bytes) => elementAt({ type, bytes }, index));

@@ -82,8 +82,9 @@ export function keyOf(finding: Finding): string {
   if (finding.kind === 'changed') return `changed ${finding.reductions}`;
   if (finding.sites.length > 0) return findingKey(finding);
   if (finding.kind === 'wrong' && finding.cause === 'nan') return `nan ${finding.output}`;
-  if (finding.kind === 'wrong' && finding.cause === 'invariant')
+  if (finding.kind === 'wrong' && finding.cause === 'invariant') {
     return `${finding.violation.invariant} ${finding.violation.name}`;
+  }
   if (finding.kind === 'wrong') return `reference ${finding.source} ${finding.reductions}`;
   if (finding.kind !== 'unexplained') return finding.kind;
   if (finding.origin === 'files') return `unexplained ${finding.file}`;

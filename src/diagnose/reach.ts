@@ -43,8 +43,9 @@ export async function withReach(
   suspicion: Suspicion,
 ): Promise<CheckedFinding> {
   const { kind, severity } = finding;
-  if (severity !== 'error' || (kind !== 'race' && kind !== 'order-dependent' && kind !== 'subgroup-size'))
+  if (severity !== 'error' || (kind !== 'race' && kind !== 'order-dependent' && kind !== 'subgroup-size')) {
     return finding;
+  }
   if (suspicion === 'sole' && kind !== 'race') return { ...finding, reach: { outcome: 'output' } };
 
   let best: CheckedFinding = finding.kind === 'race' ? { ...finding, witness: null } : finding;
@@ -76,8 +77,9 @@ export async function withReach(
   if (best.reach?.outcome === 'intermediate') best.reach.launches = tried.size;
   // The repeats have shown more than these few reruns did.
   const isOutranked = kind === 'race' ? best.reach?.outcome === 'intermediate' : best.reach?.outcome === 'undecided';
-  if (suspicion !== 'none' && isOutranked)
+  if (suspicion !== 'none' && isOutranked) {
     return { ...best, reach: kind === 'race' ? undefined : { outcome: 'output' } };
+  }
   return staysAnError(best) ? best : { ...best, severity: 'warning' };
 }
 

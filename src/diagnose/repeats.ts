@@ -70,8 +70,9 @@ export class Tally {
     this.firstDigest = first.digest;
     getOrCreate(this.runsByDigest, record.digest, () => []).push(run);
     const seed = this.investigation.options.seed + run;
-    for (const [id, name] of Object.entries(record.kernels))
+    for (const [id, name] of Object.entries(record.kernels)) {
       if (!this.kernels.has(id)) this.kernels.set(id, { seed, name });
+    }
     if (hostDiffers(first.host, record.host)) this.hostRun = Math.min(run, this.hostRun ?? run);
     if (record.digest === first.digest) return;
 

@@ -68,8 +68,9 @@ export async function diagnoseVariant(
     evidence = await launchEvidence(investigation, survey, races, tally, placement);
   }
   if (host) evidence.push({ finding: host, explains: placement !== undefined && placement.origin !== 'dispatch' });
-  if (placement && !evidence.some(({ explains }) => explains))
+  if (placement && !evidence.some(({ explains }) => explains)) {
     evidence.push(...lastResort(placement, evidence, checking));
+  }
   for (const finding of [...wrong, ...(survey.survey?.findings ?? [])]) evidence.push({ finding, explains: false });
 
   const results = [...tally.runsByDigest].map(([digest, each]) => ({ digest, runs: each.sort((a, b) => a - b) }));

@@ -150,8 +150,9 @@ function readThread(path: string): Journal[] {
 }
 
 function* completeLines(contents: Buffer): Generator<string> {
-  if (contents.at(-1) !== 0x0a)
+  if (contents.at(-1) !== 0x0a) {
     throw new RunError(`A trace is cut short. Either ${tmpdir()} is full, or a process was killed.`);
+  }
   for (let start = 0, end = 0; start < contents.length; start = end + 1) {
     end = contents.indexOf(0x0a, start);
     yield contents.toString('utf8', start, end);

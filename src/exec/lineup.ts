@@ -34,8 +34,9 @@ export class Lineup {
     const parts = inSequence(ordered.map(({ trace }) => untilLastReadBack(trace)));
     const trace = { ...joined(parts), ...wantedLaunches(parts, options) };
     if (this.offsets.length === 1) this.offsets = [0, ...parts.slice(0, -1).map(({ dispatches }) => dispatches)];
-    if (this.offsets.length > 1)
+    if (this.offsets.length > 1) {
       for (const { at, history } of trace.launches ?? []) this.histories.set(at.dispatch, history);
+    }
 
     const layouts: Record<string, OutputLayout> = {};
     const outputValues: Values = {};

@@ -76,8 +76,9 @@ export class ProgramSubject implements Subject {
     // What went wrong on a device is the cause of the program's own failure, and counts even if it was caught.
     const journals = readJournals(folder);
     const failed = journals.find((journal) => journal.failure);
-    if (failed?.failure?.name === 'HangError' && trace?.stepwise)
+    if (failed?.failure?.name === 'HangError' && trace?.stepwise) {
       return new Lineup().record([deviceTrace(failed)], trace);
+    }
     if (failed?.failure) throw errorFrom(failed.failure);
     if (failure) throw programError(command, failure, tail);
 
@@ -94,9 +95,11 @@ function lackOf(devices: readonly DeviceTrace[]): string | undefined {
   if (devices.length === 0) {
     return 'opened no WebGPU device in Node. To compare the files that a program writes, name them with --outputs';
   }
-  if (devices.every(({ trace }) => trace.dispatches === 0))
+  if (devices.every(({ trace }) => trace.dispatches === 0)) {
     return 'submitted no dispatch, so there is nothing to check';
-  if (devices.every(({ readBacks }) => readBacks.length === 0))
+  }
+  if (devices.every(({ readBacks }) => readBacks.length === 0)) {
     return 'read nothing back, so there is nothing to compare';
+  }
   return undefined;
 }

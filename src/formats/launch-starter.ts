@@ -33,8 +33,9 @@ function starterEntry(program: Program, variable: Variable, grid: number[]): obj
   const count = product(grid);
   if (variable.space === 'uniform' || variable.space === 'immediate') return { values: placeholder(type, grid[0]) };
   const fill = bindingUses(program).get(variable)?.reads ? 'random' : 0;
-  if (type.kind === 'texture')
+  if (type.kind === 'texture') {
     return { size: grid.slice(0, { '1d': 1, '2d': 2 }[type.dimension as string] ?? 3), fill };
+  }
   // Counters start at zero.
   const holdsAtomics = JSON.stringify(type).includes('"kind":"atomic"');
   return { length: runtimeArrayOf(type) ? count : undefined, fill: holdsAtomics ? 0 : fill };

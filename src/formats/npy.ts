@@ -38,8 +38,9 @@ function parsePythonLiteral(text: string): unknown {
 }
 
 function scalarType(descr: string, source: string): ItemType {
-  if (/^.?O/.test(descr))
+  if (/^.?O/.test(descr)) {
     throw new InputError(`${source} holds pickled Python objects, which are never loaded. Save plain numbers.`);
+  }
   const [, order, kind, digits] = /^([<>|=]?)([a-zA-Z])(\d+)$/.exec(descr) ?? [];
   const itemBytes = Number(digits);
   const parts = kind === 'c' ? ['re', 'im'] : [''];
@@ -61,8 +62,9 @@ function scalarType(descr: string, source: string): ItemType {
 export function itemTypeOf(descr: unknown, source: string, depth = 0): ItemType {
   if (typeof descr === 'string') return scalarType(descr, source);
   const fields = recordSchema.safeParse(descr).data;
-  if (!fields || depth > MAX_RECORD_DEPTH)
+  if (!fields || depth > MAX_RECORD_DEPTH) {
     throw new InputError(`${source} has a damaged header: its type cannot be read.`);
+  }
   const columns: Column[] = [];
   let itemBytes = 0;
   for (const [name, fieldDescr, shape] of fields) {
@@ -91,13 +93,15 @@ export function itemTypeOf(descr: unknown, source: string, depth = 0): ItemType 
 
 /** `head` is the start of a file of `totalBytes`, up to `MAX_NPY_HEADER_BYTES`. */
 export function parseNpyHeader(head: Buffer, totalBytes: number, source: string): ArrayLayout & { dataOffset: number } {
-  if (head.toString('latin1', 0, NPY_MAGIC.length) !== NPY_MAGIC)
+  if (head.toString('latin1', 0, NPY_MAGIC.length) !== NPY_MAGIC) {
     throw new InputError(`${source} is not a NumPy file.`);
+  }
   const truncated = (): InputError => new InputError(`${source} is truncated: it ends within its header.`);
   if (head.length < 12) throw truncated();
   const version = head[6];
-  if (version < 1 || version > 3)
+  if (version < 1 || version > 3) {
     throw new UnsupportedError(`${source} is in version ${version} of the NumPy format; 1 to 3 are read.`);
+  }
   const lengthBytes = version === 1 ? 2 : 4;
   const dataOffset = 8 + lengthBytes + head.readUIntLE(8, lengthBytes);
   if (dataOffset > totalBytes) throw truncated();
@@ -105,8 +109,9 @@ export function parseNpyHeader(head: Buffer, totalBytes: number, source: string)
 
   const text = head.toString(version === 3 ? 'utf8' : 'latin1', 8 + lengthBytes, dataOffset);
   const header = headerSchema.safeParse(parsePythonLiteral(text)).data;
-  if (!header)
+  if (!header) {
     throw new InputError(`${source} has a damaged header: it must give "descr", "fortran_order" and "shape".`);
+  }
   const { shape } = header;
   const item = itemTypeOf(header.descr, source);
   const [claimed, held] = [product(shape) * item.itemBytes, totalBytes - dataOffset];

@@ -108,8 +108,9 @@ async function memberReader(zip: ZipFile, entry: Entry, source: string): Promise
         pending = next.value;
         received += pending.length;
         checksum = crc32(pending, checksum);
-        if (received === entry.uncompressedSize && checksum !== entry.crc32)
+        if (received === entry.uncompressedSize && checksum !== entry.crc32) {
           throw new InputError(`${source} is damaged: its checksum is wrong.`);
+        }
       }
       const copied = pending.copy(target, filled);
       pending = pending.subarray(copied);

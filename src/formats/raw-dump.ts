@@ -41,8 +41,9 @@ export function openRawDump(path: string, { dtype, shape }: RawLayout): StoredAr
     const hint = needed === 2 * size ? ', half of what is needed' : '';
     throw new InputError(`${path} holds ${size} bytes${hint}: ${shape.join(' × ')} values of ${dtype} take ${needed}.`);
   }
-  if (size % item.itemBytes !== 0)
+  if (size % item.itemBytes !== 0) {
     throw new InputError(`${path} holds ${size} bytes, which is no whole number of ${dtype} values.`);
+  }
   return {
     ...item,
     shape: shape ?? [size / item.itemBytes],
@@ -59,8 +60,9 @@ export function readRawDump<Type extends Exclude<ElementType, 'f16'>>(
   count?: number,
 ): ReturnType<typeof viewOf<Type>> {
   const { shape, itemBytes } = openRawDump(path, { dtype: type, shape: count === undefined ? undefined : [count] });
-  if (shape[0] * itemBytes > MAX_LOADED_BYTES)
+  if (shape[0] * itemBytes > MAX_LOADED_BYTES) {
     throw new UnsupportedError(`${path} is over the limit of 2 GiB for a loaded dump.`);
+  }
   return viewOf(
     type,
     withFile(path, (file) => file.readInto(new Uint8Array(file.size), 0)),

@@ -111,8 +111,9 @@ function transposed(stored: Uint8Array, shape: readonly number[], itemBytes: num
       written += shape[last] * itemBytes;
       return;
     }
-    for (let index = 0; index < shape[axis]; index++)
+    for (let index = 0; index < shape[axis]; index++) {
       copyAxis(axis + 1, byteOffset + index * byteStride, byteStride * shape[axis]);
+    }
   };
   copyAxis(0, 0, itemBytes);
   return bytes;

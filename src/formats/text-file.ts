@@ -12,8 +12,9 @@ const LARGEST_TEXT_MIB = 256;
 export function readText(path: string): string {
   const stats = accessing('read', path, () => statSync(path));
   if (stats.isDirectory()) throw new InputError(`Cannot read ${path}: it is a folder.`);
-  if (stats.size > LARGEST_TEXT_MIB * 2 ** 20)
+  if (stats.size > LARGEST_TEXT_MIB * 2 ** 20) {
     throw new InputError(`${path} is larger than ${LARGEST_TEXT_MIB} MiB, the limit for a text file.`);
+  }
   const text = new TextDecoder().decode(accessing('read', path, () => readFileSync(path)));
   if (text.includes('\0')) throw new InputError(`${path} is not UTF-8 text. Save it as UTF-8.`);
   return text.replaceAll('\r\n', '\n');
@@ -59,16 +60,19 @@ function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
     const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
     return known.length > 0 ? unknownName('key', issue.keys[0], known) : undefined;
   }
-  if (issue.code === 'invalid_value' && typeof input === 'string')
+  if (issue.code === 'invalid_value' && typeof input === 'string') {
     return unknownName('value', input, issue.values.map(String));
+  }
   if (issue.code === 'invalid_union' && issue.discriminator && Array.isArray(issue.options)) {
     const given = (input as Record<string, unknown>)[issue.discriminator];
     return given === undefined ? 'It is missing.' : unknownName('value', String(given), issue.options.map(String));
   }
-  if (issue.code === 'too_small' && typeof input === 'number')
+  if (issue.code === 'too_small' && typeof input === 'number') {
     return `It must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}, not ${input}.`;
-  if (issue.code === 'too_big' && typeof input === 'number')
+  }
+  if (issue.code === 'too_big' && typeof input === 'number') {
     return `It must be ${issue.inclusive ? 'at most' : 'below'} ${issue.maximum}, not ${input}.`;
+  }
   return undefined;
 }
 

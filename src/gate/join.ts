@@ -16,8 +16,9 @@ export function joinParts(parts: readonly ScenarioReport[]): ScenarioReport {
   const standing = new Set(findings.map(keyOf));
   const suppressed = joinFindings(parts.flatMap((part) => part.suppressed ?? []));
   const problems = parts.flatMap((part) => part.problems);
-  if (ran.some((part) => !isDeepStrictEqual(part.params, fullest.params) || part.variants.length !== variants.length))
+  if (ran.some((part) => !isDeepStrictEqual(part.params, fullest.params) || part.variants.length !== variants.length)) {
     problems.push('The shards ran it with different parameters or variants, so they did not have the same code.');
+  }
   return rejudged({
     ...fullest,
     workers: parts.reduce((sum, { workers }) => sum + workers, 0),

@@ -51,8 +51,9 @@ function checkWhole(shards: readonly ShardReport[]): void {
       const values = [ours, theirs].map((settings) => JSON.stringify(settings[key]) ?? 'none').join(' and ');
       throw new InputError(`${first.path} and ${other.path} are not of one job: they differ in ${key} (${values}).`);
     }
-    if (shards[at - 1]?.shard.index === other.shard.index)
+    if (shards[at - 1]?.shard.index === other.shard.index) {
       throw new InputError(`Shard ${other.shard.index} is given twice: ${shards[at - 1].path} and ${other.path}.`);
+    }
   }
   const { count } = first.shard;
   const present = new Set(shards.map(({ shard }) => shard.index));

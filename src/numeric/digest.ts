@@ -61,8 +61,9 @@ export function finishDigest(sums: Int32Array, byteLength: number): string {
   spareBlock.setFloat64(0, byteLength, true);
   addBlocks(sums, spareBlock, -2);
   let text = '';
-  for (const word of sums)
+  for (const word of sums) {
     text += HEX[word >>> 24] + HEX[(word >>> 16) & 255] + HEX[(word >>> 8) & 255] + HEX[word & 255];
+  }
   return text;
 }
 

@@ -68,8 +68,9 @@ export function fieldOf(
       }
     : encode(name, typeof values === 'number' ? [values] : values, layout.type ?? 'f64');
   const size = ELEMENT_BYTES[type];
-  if (bytes.length % size !== 0)
+  if (bytes.length % size !== 0) {
     throw new InputError(`"${name}" holds ${bytes.length} bytes, which is no whole number of ${type} values.`);
+  }
   checkLayout(name, layout, bytes.length / size);
   return { name, type, shape, components, planar, bytes: bytes.byteOffset % size === 0 ? bytes : bytes.slice() };
 }

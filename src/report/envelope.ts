@@ -12,8 +12,9 @@ export function isUnbounded(finding: Finding | CheckedFinding): boolean {
 /** `subject` starts the sentence, as in "The spread". `unbounded` says that such a fault has a part in it. */
 export function describeEnvelope(subject: string, { field, factor, method }: EnvelopeCheck, unbounded = false): string {
   if (factor <= 1) {
-    if (unbounded)
+    if (unbounded) {
       return `${subject} was small this time, but it is not round-off, and other timing can make it larger.`;
+    }
     return `${subject} is inside the round-off envelope (at most ${+(100 * factor).toPrecision(2)}% of it, in ${field}).`;
   }
   if (factor >= Number.MAX_VALUE) return `${subject} is beyond the round-off envelope: no round-off moves ${field} so.`;

@@ -61,13 +61,16 @@ function describeEffect(variable: VariableEffect): string {
 }
 
 function fixFor({ where }: FilesFinding): string {
-  if (where.kind === 'line')
+  if (where.kind === 'line') {
     return "If such lines may differ, leave them out with --ignore-lines, or the file with --outputs '!NAME'.";
+  }
   const pattern = where.kind === 'values' ? where.field.pattern : undefined;
-  if (isRoundOffPattern(pattern))
+  if (isRoundOffPattern(pattern)) {
     return 'It starts as round-off: look for floating-point atomics, and reductions whose order follows the threads.';
-  if (pattern === 'permuted')
+  }
+  if (pattern === 'permuted') {
     return 'The same values come in another order: look for an append through an atomic counter, and sort its result.';
+  }
   return 'Look for races, uninitialised memory, clocks and unseeded random numbers. Writing output more often shows how it starts.';
 }
 

@@ -92,8 +92,9 @@ function reachWords(reach: Reach | undefined, unbounded = false): string[] {
       `In a rerun with each of the two results${launches > 1 ? `, for ${launches} of these launches` : ''}, no output changed.`,
     ];
   }
-  if (reach.outcome === 'undecided')
+  if (reach.outcome === 'undecided') {
     return ['Whether it reaches an output is undecided: reruns gave the launch other inputs.'];
+  }
   if (!reach.field) return ['The difference reaches the outputs.'];
   const { name, relative } = reach.field;
   return [

@@ -79,8 +79,9 @@ export function describeDivergence(
   );
   const sentences = [describeFirstDifference(firstDivergence)];
   if (causes.length > 0) sentences.push(`The cause is ${listed(causes.map(nameAsCause))}.`);
-  if (causes.length > 0 && bystanders.length > 0)
+  if (causes.length > 0 && bystanders.length > 0) {
     sentences.push(`It does not start from ${listed(bystanders.map(nameAsCause))}.`);
+  }
   if (envelope) sentences.push(describeEnvelope('The spread', envelope, causes.some(isUnbounded)));
   return sentences;
 }
@@ -162,8 +163,9 @@ export function describeCoverage({ coverage, variants }: ScenarioReport): string
 
 function describeRaceCoverage({ races, dispatches, checked, partial, kernels, classes }: Coverage): string {
   if (races === 'off') return 'Races were not checked: equal bits do not show that there are none.';
-  if (races === 'all')
+  if (races === 'all') {
     return `Race-checked every launch: ${counted(dispatches, 'dispatch', 'dispatches')} of ${counted(kernels.total, 'kernel')}.`;
+  }
   const inPart = partial > 0 ? ` (${partial} only in some workgroups)` : '';
   const shares = [
     `${checked} of ${counted(dispatches, 'dispatch', 'dispatches')}${inPart}`,

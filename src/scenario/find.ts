@@ -22,16 +22,18 @@ export function defaultName(file: string): string {
 
 function filesOf(name: string): string[] {
   const path = existsSync(name) ? resolve(name) : bundled(name);
-  if (/\.(wgsl|json)$/.test(path))
+  if (/\.(wgsl|json)$/.test(path)) {
     throw new InputError(`${name} is no scenario. Give a shader or a launch file to \`detcheck check\`.`);
+  }
   if (!statSync(path).isDirectory()) return [path];
   const find = (...patterns: string[]): string[] =>
     globSync(patterns, { cwd: path, absolute: true, ignore: ['**/node_modules', '**/*.d.ts'] })
       .map((file) => resolve(file))
       .sort();
   const own = find(`scenario.${EXTENSIONS}`);
-  if (own.length > 1)
+  if (own.length > 1) {
     throw new InputError(`${name} holds ${own.map((file) => basename(file)).join(' and ')}. Name one.`);
+  }
   const files =
     own.length > 0 ? own : find(`*.${EXTENSIONS}`, `**/scenario.${EXTENSIONS}`, `**/*.scenario.${EXTENSIONS}`);
   if (files.length === 0) throw new InputError(`${name} holds no scenario.ts, and no other scenario.`);

@@ -70,8 +70,9 @@ function tracedQueue(queue: GPUQueue, context: DeviceContext): GPUQueue {
   return overriding(queue, context, {
     submit(buffers: Iterable<GPUCommandBuffer>): void {
       const commandLists = [...buffers].map((buffer) => {
-        if (!(buffer instanceof RecordedCommands))
+        if (!(buffer instanceof RecordedCommands)) {
           throw new InputError('submit takes what `encoder.finish()` returns.');
+        }
         if (buffer.submitted) context.invalid('A command buffer was submitted twice.');
         buffer.submitted = true;
         return buffer.commands;
@@ -223,8 +224,9 @@ function overriding<Real extends object>(
         throw error;
       }
     };
-  for (const [name, member] of Object.entries(members))
+  for (const [name, member] of Object.entries(members)) {
     if (typeof member === 'function') members[name] = noting(member);
+  }
   return new Proxy(members, {
     get(own, key): unknown {
       if (Object.hasOwn(own, key)) return own[key];

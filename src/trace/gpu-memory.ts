@@ -183,7 +183,8 @@ function levelCopies(texture: GPUTexture, view: GPUTextureViewDescriptor = {}): 
 function repitch(bytes: Uint8Array, { size, rowBytes }: LevelCopy, fromPitch: number, toPitch: number): Uint8Array {
   const rows = size[1] * size[2];
   const result = new Uint8Array(rows * toPitch);
-  for (let row = 0; row < rows; row++)
+  for (let row = 0; row < rows; row++) {
     result.set(bytes.subarray(row * fromPitch, row * fromPitch + rowBytes), row * toPitch);
+  }
   return result;
 }

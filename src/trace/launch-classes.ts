@@ -107,12 +107,13 @@ export class LaunchClasses implements Observer {
       firstDispatch: Math.min(firstDispatch, dispatch),
       lastDispatch: Math.max(lastDispatch, dispatch),
       byteLength,
-      idle: counts?.includes(0)
-        ? 'empty'
-        : counts?.some((count) => count > this.mostWorkgroups)
-          ? 'too-large'
-          : undefined,
+      idle: counts && this.whyIdle(counts),
     });
+  }
+
+  private whyIdle(counts: Size3): LaunchClass['idle'] {
+    if (counts.includes(0)) return 'empty';
+    return counts.some((count) => count > this.mostWorkgroups) ? 'too-large' : undefined;
   }
 
   private integersIn(type: Type): number[] {
@@ -127,8 +128,9 @@ export class LaunchClasses implements Observer {
   }
 
   private mirrorOf({ resource, offset, size }: Region): Uint8Array | undefined {
-    if (resource.kind !== 'buffer' || (resource.size > MIRRORED_BYTES && !(resource.usage & GPUBufferUsage.UNIFORM)))
+    if (resource.kind !== 'buffer' || (resource.size > MIRRORED_BYTES && !(resource.usage & GPUBufferUsage.UNIFORM))) {
       return undefined;
+    }
     const mirror = getOrCreate(this.mirrors, resource, () => new Uint8Array(resource.size));
     return mirror.subarray(offset, offset + size);
   }

@@ -1,5 +1,4 @@
 // Moves the f32 values that chosen kernels write by one ULP. A shader does it, so it works on any device at full size.
-
 import { getOrCreate } from '../base/collections.js';
 import { deriveSeed } from '../base/random.js';
 import { RESULT_BINDING } from '../reduce/kernels.js';
@@ -57,8 +56,9 @@ function floatWords(type: Type): { head: number[]; pattern: number[] } {
   if (type.kind === 'array' && scalar) return { head: [], pattern: [scalar === 'f32' ? 1 : 0] };
   if (type.kind === 'array') return { head: [], pattern: flags(type.element, type.stride) };
   const last = type.kind === 'struct' ? type.members.at(-1) : undefined;
-  if (last?.type.kind !== 'array' || last.type.count !== undefined)
+  if (last?.type.kind !== 'array' || last.type.count !== undefined) {
     return { head: flags(type, type.size), pattern: [0] };
+  }
   return { head: flags(type, last.offset), pattern: floatWords(last.type).pattern };
 }
 

@@ -1,5 +1,4 @@
 // Looking at device memory between two commands. Nothing is digested or copied twice unless it was written meanwhile.
-
 import { getOrCreate } from '../base/collections.js';
 import { UnsupportedError } from '../base/errors.js';
 import type { Binding } from '../base/launch.js';
@@ -34,8 +33,9 @@ export class Probe {
 
   snapshot(region: Region): Pending<Contents> {
     const { resource, offset, size, view } = region;
-    if (!isReadable(region))
+    if (!isReadable(region)) {
       throw new UnsupportedError(`the ${resource.kind} "${resource.label}" cannot be copied from the device`);
+    }
     return this.remember(region, view ?? `snapshot ${offset} ${size}`, () => {
       this.snapshotBytes += byteLengthOf(region);
       return this.memory.snapshot(clipped(region));

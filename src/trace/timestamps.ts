@@ -21,8 +21,9 @@ export class Timestamps {
   /** What a shader may have written is compared. */
   dispatched({ groups }: Dispatch): void {
     if (!this.anyResolved) return;
-    for (const bound of groups)
+    for (const bound of groups) {
       for (const { resource } of bound?.group.regions.values() ?? []) this.ranges.delete(resource);
+    }
   }
 
   /** `inner` counts from the start of the region. */

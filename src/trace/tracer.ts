@@ -1,5 +1,4 @@
 // One run on one device: hands the program a traced device, digests its outputs, and gathers the trace.
-
 import { InputError, RunError } from '../base/errors.js';
 import type { BufferResource } from '../base/launch.js';
 import { displayPath } from '../base/paths.js';
@@ -69,12 +68,13 @@ export class Tracer {
     const stress = options.stressSeed === undefined ? undefined : new Stress(real, options.stressSeed);
     this.timeline = new Timeline(resources, stream, this.probe, stress);
     const { observers, position } = this.timeline;
-    if (options.survey)
+    if (options.survey) {
       this.survey = {
         classes: new LaunchClasses(this.probe, real.limits.maxComputeWorkgroupsPerDimension),
         uploads: new UploadChecks(),
         types: new ElementTypes(),
       };
+    }
     if (options.events) this.events = new EventLog(this.probe, resources, position);
     // A substitution comes first, so that the others see its result.
     if (options.substitute) observers.push(new Substitute(options.substitute, this.probe));
@@ -100,8 +100,9 @@ export class Tracer {
       destroyed: () => listener?.destroyed(),
     };
     // These need no call sites, which are slow to take. Nudges dispatch too, so the variation is asked for after them.
-    if (options.perturb)
+    if (options.perturb) {
       observers.unshift(new Nudges(options.perturb, real, stream), new VariedArithmetic(options.perturb, real, stream));
+    }
     this.device = tracedDevice(real, this.context);
     real.addEventListener('uncapturederror', this.onError);
   }

@@ -54,16 +54,18 @@ export class UploadChecks implements Observer {
     const waiting = getOrCreate(this.unread, region.resource, () => ({ uploads: [], reads: [] }));
     const replaced = waiting.uploads.filter((upload) => overlap(upload.region, region));
     if (name === 'writeBuffer' && replaced.some((upload) => upload.digest !== digest)) {
-      for (const read of waiting.reads)
+      for (const read of waiting.reads) {
         if (overlap(read.region, region)) this.robbed.set(read.dispatch, [read.use, callSite()]);
+      }
     }
     const surviving = waiting.uploads.filter((upload) => !replaced.includes(upload));
     waiting.uploads = [...surviving, { region, digest }].slice(-UPLOADS_KEPT);
   }
 
   afterCopy({ name, from, to }: Copy): void {
-    if (name === 'clearBuffer' || !from || this.filled.has(from.resource) || this.rendered)
+    if (name === 'clearBuffer' || !from || this.filled.has(from.resource) || this.rendered) {
       this.filled.add(to.resource);
+    }
     if (from) this.unread.delete(from.resource);
   }
 
@@ -79,8 +81,9 @@ export class UploadChecks implements Observer {
       if (!use.region || !use.reads) continue;
       const { resource } = use.region;
       this.unread.delete(resource);
-      if (use.variable.access === 'read' && !this.filled.has(resource) && !this.rendered)
+      if (use.variable.access === 'read' && !this.filled.has(resource) && !this.rendered) {
         this.report('never-written', dispatch, use, resource.createdAt);
+      }
     }
   }
 

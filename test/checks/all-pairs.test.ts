@@ -41,7 +41,7 @@ const FORMS = [
   { code: 'pairs[I] = vec2u(V);', memory: 'pairs', bytes: [0, 8], writes: true },
 ];
 const BARRIERS = ['workgroupBarrier();', 'storageBarrier();', 'textureBarrier();'];
-const barrierFor = (memory: string) => BARRIERS[memory === 'pairs' ? 0 : memory === 'image' ? 2 : 1];
+const barrierFor = (memory: string) => BARRIERS[{ pairs: 0, image: 2 }[memory] ?? 1];
 /** These order nothing, but make invocations take turns. */
 const SWITCHES = ['sink += atomicAdd(&ticket, 1u);', 'sink += subgroupAdd(l);'];
 

@@ -32,8 +32,9 @@ export class CpuBuffer extends CpuResource implements Members<GPUBuffer> {
     this.usage = unsigned(descriptor.usage);
     this.flags = this.usage;
     if (descriptor.mappedAtCreation) {
-      if (this.size % 4 !== 0)
+      if (this.size % 4 !== 0) {
         throw new RangeError(`${this} is mapped at creation, so its size must be a multiple of 4.`);
+      }
       this.mapping = { writable: true, start: 0, end: this.size, ranges: [] };
       context.mappedBuffers.add(this);
     }

@@ -1,5 +1,4 @@
 // Bind group layouts and pipeline layouts, given by the caller or derived from a shader.
-
 import { roundUp } from '../../numeric/multiples.js';
 import type { BoundVariable } from '../../wgsl/tree.js';
 import type { TextureType, Type } from '../../wgsl/types.js';
@@ -106,8 +105,9 @@ const SAMPLE_TYPES: Record<string, GPUTextureSampleType> = { f32: 'unfilterable-
 function textureLayout(type: TextureType): Partial<GPUBindGroupLayoutEntry> {
   const viewDimension = type.dimension.replace('_', '-') as GPUTextureViewDimension;
   if (type.flavor === 'external') return { externalTexture: {} };
-  if (type.format)
+  if (type.format) {
     return { storageTexture: { access: STORAGE_ACCESS[type.access], format: type.format, viewDimension } };
+  }
   const sampleType = type.flavor === 'depth' ? 'depth' : SAMPLE_TYPES[type.channel.scalar];
   return { texture: { sampleType, viewDimension, multisampled: type.multisampled } };
 }

@@ -79,8 +79,9 @@ export class Coverage {
     const nodeCount = ownNodeCount(statement);
     run.nodeCount += nodeCount;
     // A bare jump that never ran hides nothing, and most guards have one.
-    if (!isJump(statement) || nodeCount > 1)
+    if (!isJump(statement) || nodeCount > 1) {
       this.runsByLine.set(line, (this.runsByLine.get(line) ?? new Set()).add(run));
+    }
     for (const child of childrenOf(statement)) {
       if ('type' in child) continue;
       const followsBody =

@@ -81,8 +81,9 @@ function visitTexture(formatName: string, a: Uint8Array, b: Uint8Array, visit: V
     format.decode(b, at, texelB);
     const kind = formatName.endsWith('16float') ? 'f16' : format.kind;
     for (let channel = 0; channel < 4; channel++) {
-      if (!Object.is(texelA[channel], texelB[channel]))
+      if (!Object.is(texelA[channel], texelB[channel])) {
         visit(at / format.byteLength, kind, texelA[channel], texelB[channel]);
+      }
     }
   }
 }

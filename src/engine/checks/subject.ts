@@ -1,5 +1,4 @@
 // A kernel under check: its program, and each instrumented form of it, compiled when first needed and then kept.
-
 import { LRUCache } from 'lru-cache';
 import { getOrCreate } from '../../base/collections.js';
 import type { Launch } from '../../base/launch.js';

@@ -104,8 +104,9 @@ export async function diagnoseFiles(
 
 function prepareKeepFolder(folder: string): void {
   accessing('write', folder, () => mkdirSync(folder, { recursive: true }));
-  if (readdirSync(folder).length > 0)
+  if (readdirSync(folder).length > 0) {
     throw new InputError(`--keep needs a new or empty folder, and ${folder} holds files.`);
+  }
 }
 
 /** Only the first run's outputs, those that part from them first, and those being compared are ever on disk. */
@@ -149,9 +150,11 @@ async function repeat(
   await Promise.all(Array.from({ length: options.workers }, () => lane().catch((error) => failed.abort(error))));
   stop.throwIfAborted();
   const { keep } = options;
-  if (keep)
-    for (const { run, folder } of kept)
+  if (keep) {
+    for (const { run, folder } of kept) {
       accessing('write', keep, () => cpSync(folder, join(keep, `run-${run}`), { recursive: true }));
+    }
+  }
   return { first, tally, digests };
 }
 
@@ -195,7 +198,7 @@ async function nanFindings({ outputs }: ProgramRun, { raw, allowNaN }: FileOptio
   for (const output of allowNaN ? [] : outputs) {
     const findings = await compareNumbers(output, output, raw, {});
     const field = findings?.sections.flatMap(({ fields }) => fields).find(({ nans }) => nans.actual > 0);
-    if (field?.first)
+    if (field?.first) {
       return [
         {
           kind: 'wrong',
@@ -207,6 +210,7 @@ async function nanFindings({ outputs }: ProgramRun, { raw, allowNaN }: FileOptio
           count: field.nans.actual,
         },
       ];
+    }
   }
   return [];
 }

@@ -90,8 +90,9 @@ function digestPlotfile({ time, lowCorner, levels }: Plotfile): string {
       for (const { names, nodal, fabs } of sets) {
         hash.update(JSON.stringify([time, lowCorner, geometry, names, nodal, fabs.map(({ box }) => box)]));
         for (const fab of fabs) {
-          for (const variable of names.keys())
+          for (const variable of names.keys()) {
             for (const part of readableParts(fab.box, fab)) hash.update(reader.read(fab, variable, part).bytes);
+          }
         }
       }
     }

@@ -95,8 +95,9 @@ export class ProgramRuns {
     const files = workspace.collect(this.outputs, folder);
     this.idle.push(workspace);
     const [unmatched] = isFirst ? this.outputs.unmatched(files.map(({ path }) => path)) : [];
-    if (unmatched !== undefined)
+    if (unmatched !== undefined) {
       throw fail(`wrote no file that matches "${unmatched}" within its copy of the working folder`);
+    }
     const rules = { ignoreLines: options.ignoreLines, workspace: workspace.folder };
     const { outputs, sideFiles } = await digestOutputs(folder, files, rules);
     if (options.stdout) outputs.push(await digestFile(STANDARD_OUTPUT, printed, rules));

@@ -10,8 +10,9 @@ export function environmentsOf(vary: Record<string, readonly string[]>): Environ
   let environments: Environment[] = [{}];
   for (const [name, values] of Object.entries(vary)) {
     environments = environments.flatMap((others) => values.map((value) => ({ ...others, [name]: value })));
-    if (environments.length > MAX_SETTINGS)
+    if (environments.length > MAX_SETTINGS) {
       throw new InputError(`--vary gives over the limit of ${MAX_SETTINGS} combinations.`);
+    }
   }
   return environments;
 }

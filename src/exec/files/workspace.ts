@@ -44,8 +44,9 @@ export class Workspace {
     accessing('write', this.folder, () => {
       mkdirSync(this.folder, { recursive: true });
       for (let child = original; child !== dirname(child); child = dirname(child)) {
-        for (const sibling of listable(dirname(child)))
+        for (const sibling of listable(dirname(child))) {
           if (sibling !== child) symlinkSync(sibling, imitationOf(sibling));
+        }
       }
     });
   }

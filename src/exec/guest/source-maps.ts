@@ -42,8 +42,9 @@ function listScripts(): void {
   const session = new Session();
   session.connect();
   session.on('Debugger.scriptParsed', ({ params: { url, sourceMapURL = '' } }) => {
-    if (url.startsWith('file:') || isAbsolute(url))
+    if (url.startsWith('file:') || isAbsolute(url)) {
       mapUrls.set(isAbsolute(url) ? url : fileURLToPath(url), sourceMapURL);
+    }
   });
   session.post('Debugger.enable');
   session.disconnect();

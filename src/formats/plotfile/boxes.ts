@@ -58,8 +58,9 @@ export function* slabsOf(region: Box, stored: readonly Box[], maxSpan: number): 
     return;
   }
   const axis = AXES.findLastIndex((each) => extent(region, each) > 1);
-  for (const half of cut(region, axis, region.lo[axis] + Math.floor(extent(region, axis) / 2)))
+  for (const half of cut(region, axis, region.lo[axis] + Math.floor(extent(region, axis) / 2))) {
     yield* slabsOf(half, stored, maxSpan);
+  }
 }
 
 export function meets(a: Box, b: Box): boolean {
@@ -126,8 +127,9 @@ function indexBoxes(boxes: readonly Box[]): (box: Box) => number[] {
     const found: number[] = [];
     for (let z = from[2]; z <= to[2]; z++) {
       for (let y = from[1]; y <= to[1]; y++) {
-        for (let x = from[0]; x <= to[0]; x++)
+        for (let x = from[0]; x <= to[0]; x++) {
           for (const index of buckets.get(`${x},${y},${z}`) ?? []) found.push(index);
+        }
       }
     }
     return found;

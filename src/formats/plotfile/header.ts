@@ -75,8 +75,9 @@ export function filesOf({ path, levels }: Plotfile): string[] {
 }
 
 function scannerOf(path: string): Scanner {
-  if (fileSize(path) > MAX_TEXT_BYTES)
+  if (fileSize(path) > MAX_TEXT_BYTES) {
     throw new UnsupportedError(`${path} is over the limit of 256 MiB for a plotfile's text.`);
+  }
   return new Scanner(readText(path), (line) => `${path}:${line}`);
 }
 
@@ -92,8 +93,9 @@ function readNames(text: Scanner): string[] {
 
 export function openPlotfile(path: string): Plotfile {
   const text: Scanner = scannerOf(join(path, 'Header'));
-  if (text.line('the version').startsWith('CheckPoint'))
+  if (text.line('the version').startsWith('CheckPoint')) {
     throw new InputError(`${path} is a checkpoint, not a plotfile.`);
+  }
   const names = readNames(text);
   const dimensions = text.integer('the number of dimensions', 1, 3);
   const [time] = text.reals(1, 'the time');
@@ -117,8 +119,9 @@ export function openPlotfile(path: string): Plotfile {
     return { domain: domains[level], spacing: spacings[level], step: steps[level], sets };
   });
   for (const set of announcedSets(text, path, levelCount)) {
-    for (const [level, prefix] of set.prefixes.entries())
+    for (const [level, prefix] of set.prefixes.entries()) {
       levels[level].sets.push(readPatches(prefix, set.names, dimensions));
+    }
   }
   numberRepeatedNames(levels[0].sets);
   return { path, dimensions, time, lowCorner, highCorner, coordinates, levels };
@@ -129,8 +132,9 @@ function announcedSets(text: Scanner, folder: string, levelCount: number): { nam
   const sets: { names: string[]; prefixes: string[] }[] = [];
   if (!/^\d+\s+\d+\s.*\sLevel_\d+\//s.test(text.rest())) return sets;
   text.integer('the number of further sets');
-  while (!text.atEnd())
+  while (!text.atEnd()) {
     sets.push({ names: readNames(text), prefixes: text.list(levelCount, () => readPath(folder, text)) });
+  }
   return sets;
 }
 
@@ -193,15 +197,17 @@ function readPatches(prefix: string, names: string[], dimensions: number, boxCou
           : readFabLine(file, offset, stored, names.length, dimensions);
         const byteLength = volume(stored) * names.length * ELEMENT_BYTES[data.format.type];
         end = data.dataOffset + byteLength;
-        if (end > file.size)
+        if (end > file.size) {
           throw new InputError(`${path} is truncated: its index claims ${end} bytes, and it holds ${file.size}.`);
+        }
         fabs[index] = { box, stored, path, byteLength, ...data };
       }
     });
   }
   const type = fabs[0]?.format.type ?? 'f64';
-  if (fabs.some((fab) => fab.format.type !== type))
+  if (fabs.some((fab) => fab.format.type !== type)) {
     throw new UnsupportedError(`The boxes of ${prefix}_H mix single and double precision.`);
+  }
   return { indexPath: `${prefix}_H`, names, nodal, type, fabs };
 }
 

@@ -97,8 +97,9 @@ export class Scanner {
 
   integer(what: string, min = 0, max = Number.MAX_SAFE_INTEGER): number {
     const value = Number(this.expect(INTEGER, what)[0]);
-    if (value < min || value > max)
+    if (value < min || value > max) {
       this.fail(`${what} is ${value}, but must be ${min === max ? min : `from ${min} to ${max}`}`);
+    }
     return value;
   }
 
@@ -119,8 +120,9 @@ export class Scanner {
       .slice(1, -1)
       .split(',')
       .map((value) => (value.trim() ? Number(value) : NaN));
-    if (values.length !== dimensions || !values.every((value) => value === (value | 0)))
+    if (values.length !== dimensions || !values.every((value) => value === (value | 0))) {
       this.fail(`${what} must hold ${dimensions} integers of 32 bits`);
+    }
     return [...values, 0, 0].slice(0, 3);
   }
 

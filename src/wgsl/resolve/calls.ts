@@ -48,8 +48,9 @@ function constructorArguments(context: Context, type: Type, args: Expression[], 
 
 function construct(context: Context, type: Type, args: Expression[], span: Span): Expression {
   if (!isConstructible(type)) throw context.invalid(span, `${typeName(type)} has no constructor.`);
-  if (args.length > 0)
+  if (args.length > 0) {
     return operation(context, 'construct', constructorArguments(context, type, args, span), type, span);
+  }
   context.reserveConstant(type, span);
   return constant(type, new Array(scalarCount(type)).fill(leafOf(type) === ABSTRACT_INT ? 0n : 0), span);
 }

@@ -22,6 +22,7 @@ export function unsupported(source: Source, span: Span, what: string): Unsupport
 }
 
 export function checkLength(source: Source): void {
-  if (source.code.length > MAX_CODE_LENGTH)
+  if (source.code.length > MAX_CODE_LENGTH) {
     throw unsupported(source, { start: 0, end: 0 }, `a shader of more than ${MAX_CODE_LENGTH} characters`);
+  }
 }
