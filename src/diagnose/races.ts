@@ -1,5 +1,6 @@
 // Choosing which launches of a run to race-check, capturing them, and checking them.
 import { groupBy } from '../base/collections.js';
+import { randomStream } from '../base/random.js';
 import type { CheckOutcome } from '../runner/check-worker.js';
 import type { RunRecord } from '../runner/subject.js';
 import type { CapturedLaunch, CaptureRequest, LaunchClass } from '../trace/types.js';
@@ -15,6 +16,12 @@ const WINDOW_BYTES = 2 ** 29;
 /** A run is checked whole if that takes at most this much work, as the checker counts it. A sample gets the same. */
 const WORK_BUDGET = 2 ** 29;
 const LEAST_WORK_PER_LAUNCH = 2 ** 20;
+
+/** What a launch gets that made runs differ, if a first look at it found nothing. */
+const DIVERGING_WORK = 4 * WORK_BUDGET;
+
+/** A sample of cheap launches is filled up at random to this much work, since state can change what a launch does. */
+const FILLED_WORK = WORK_BUDGET / 4;
 
 /** A step counter among the uniforms makes a class of every launch. */
 const CLASSES_PER_KERNEL = 64;
@@ -53,7 +60,7 @@ export class RaceCheck {
         all.filter((dispatch) => !this.ledger.dispatches.get(dispatch)),
         Infinity,
       );
-    }
+    } else if (races === 'auto') await this.fillSample(classes);
     for (const { key, firstDispatch, lastDispatch } of classes) {
       if (this.ledger.dispatches.has(firstDispatch) || this.ledger.dispatches.has(lastDispatch)) this.classes.add(key);
     }
@@ -75,12 +82,32 @@ export class RaceCheck {
   async checkOne({ launch, seed }: Occurrence): Promise<string[]> {
     const known = this.faults.get(`${launch.kernel.id} ${launch.at.dispatch}`);
     if (known) return known;
-    const [keys] = await this.check(
-      [launch],
-      seed,
-      this.investigation.options.races === 'all' ? Infinity : WORK_BUDGET / 4,
+    const { races } = this.investigation.options;
+    const { dispatch } = launch.at;
+    const [keys] = await this.check([launch], seed, races === 'all' ? Infinity : WORK_BUDGET / 4);
+    if (this.faults.has(`${launch.kernel.id} ${dispatch}`) || this.ledger.dispatches.get(dispatch) !== false)
+      return keys;
+    // It is known to differ, so its fault lies in workgroups that were left out.
+    const [more] = await this.check([launch], seed, DIVERGING_WORK);
+    return more;
+  }
+
+  private async fillSample(classes: readonly LaunchClass[]): Promise<void> {
+    const { dispatches } = this.survey;
+    const bytes = classes.reduce((sum, { count, byteLength }) => sum + count * byteLength, 0);
+    const spent = [...this.costs.values()].reduce((sum, cost) => sum + cost, 0);
+    const share = Math.min((FILLED_WORK - spent) / this.estimatedWork(classes), WINDOW_BYTES / 2 / bytes);
+    const count = Math.floor(share * dispatches);
+    const random = randomStream(this.seed, 'sample');
+    // One from each stretch of the run: a fixed stride could keep to one phase of a cycle.
+    const chosen = Array.from(
+      { length: count },
+      (_, index) => 1 + Math.floor(((index + random()) * dispatches) / count),
     );
-    return keys;
+    await this.checkDispatches(
+      [...new Set(chosen)].filter((dispatch) => !this.ledger.dispatches.has(dispatch)),
+      FILLED_WORK,
+    );
   }
 
   /** `dispatches` ascend. */
