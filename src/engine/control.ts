@@ -26,8 +26,11 @@ export const OUTSIDE = 0;
 /** What a sweep returns when its invocations stopped at different positions. */
 export const SCATTERED = -1;
 
-/** Takes the invocations `order[from..to]`, which share a position, to their next ones. Returns that, if they share it. */
-export type Sweep = (from: number, to: number) => number;
+/**
+ * Takes the invocations `order[from..to]`, which share a position, to their next ones. Returns that, if they share it.
+ * `resumes` tells that an earlier call took others past the same barrier.
+ */
+export type Sweep = (from: number, to: number, resumes?: boolean) => number;
 
 /** The names that generated code takes from outside. */
 export interface Environment {

@@ -6,14 +6,14 @@ import type { ScalarType } from '../wgsl/types.js';
 import type { Code } from './hooks.js';
 
 /**
- * A JavaScript variable: an underscore, a letter and a number. `b`, `i` and `f` hold an invocation's booleans, integers
- * and floats. `u` and `l` are derived: `u` from the workgroup and read-only memory, `l` also from the invocation's index.
- * Derived registers are computed again in each sweep, so they are never saved.
+ * A JavaScript variable: an underscore, a letter and a number. `b`, `i`, `f` and `d` hold an invocation's booleans,
+ * integers, floats and unrounded doubles. `u` and `l` are derived: `u` from the workgroup and read-only memory, `l` also
+ * from the invocation's index. Derived registers are computed again in each sweep, so they are never saved.
  */
 export type Register = string;
-export type RegisterKind = 'b' | 'i' | 'f';
+export type RegisterKind = 'b' | 'i' | 'f' | 'd';
 
-const REGISTERS = /\b_[biful]\d+/g;
+const REGISTERS = /\b_[bifdul]\d+/g;
 const NONE: readonly Register[] = [];
 
 export const registersIn = (code: Code): readonly Register[] => code.match(REGISTERS) ?? NONE;
@@ -82,6 +82,10 @@ export function stepsOfKind<Kind extends Step['kind']>(steps: readonly Step[], k
 }
 
 export const pausesIn = (steps: readonly Step[]): Pause[] => stepsOfKind(steps, 'pause').map(({ pause }) => pause);
+
+/** Whether the order in which invocations run is part of what a kernel with these pauses is run to show. */
+export const showsOrder = (pauses: readonly (Pause | undefined)[]): boolean =>
+  pauses.some((pause) => pause?.kind === 'switch' || (pause?.kind === 'wait' && pause.polls.length > 0));
 
 /** Replaces or drops each step, innermost first. Nested sequences are changed in place. */
 export function rewriteSteps(steps: Step[], rewrite: (step: Step) => Step | undefined): Step[] {

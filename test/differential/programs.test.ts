@@ -3,7 +3,7 @@
 import { expect, test } from 'vitest';
 import { cpuControls } from '../../src/device/cpu/controls.js';
 import { scheduleFor } from '../../src/engine/schedule.js';
-import { compile, dispatch } from '../engine/launch.js';
+import { CUT_EVERYWHERE, compile, dispatch } from '../engine/launch.js';
 import { describeDawn } from '../support/dawn.js';
 import { choicesFor, range } from './choices.js';
 import { cpuDevice, runOnBoth } from './devices.js';
@@ -24,8 +24,7 @@ describeDawn('random programs', () => {
 
 test.each(SEEDS)('neither the schedule nor where a kernel is cut changes its result, with seed %i', (seed) => {
   const code = randomProgram(seed, { subgroups: true });
-  const padding = { statement: () => `/*${' '.repeat(1000)}*/` };
-  const results = [{}, { hooks: padding }].flatMap((options) => {
+  const results = [{}, { hooks: CUT_EVERYWHERE }].flatMap((options) => {
     const kernel = compile(code, { subgroupSize: 4 << (seed % 3), ...options });
     return [0, 2, 6 + seed].map((schedule) => {
       const output = new Uint32Array(OUTPUT_WORDS);

@@ -32,3 +32,6 @@ export function output(kernel, initial, count = 1, settings = {}) {
 export const range = (length, valueAt = (index) => index) => Array.from({ length }, (_, index) => valueAt(index));
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const textAt = (code, span) => code.slice(span.start, span.end);
+
+/** Hooks that make each statement so long that the kernel is cut before it. */
+export const CUT_EVERYWHERE = { statement: () => `/*${' '.repeat(13_000)}*/` };

@@ -1,15 +1,15 @@
 // Adds pauses that keep generated functions small. V8 optimises a whole function again for each branch that it had not
 // seen taken, and never one with more than 60 KB of bytecode. Also, each pause that can be skipped gets its own copy of the
 // code up to the next one that cannot.
-import { type Step, sequencesIn } from '../steps.js';
+import { pausesIn, type Step, sequencesIn, showsOrder } from '../steps.js';
 
 /** In characters of generated code. A sweep can come to twice this, when it wraps round a loop. */
 const MAX_STRETCH = 24_000;
 const MAX_COPIED = 20_000;
 const STEP_OVERHEAD = 8;
-/** Cutting finer runs a tenth slower but warms up twice as fast, which is worth it for a long kernel. */
+/** Cutting finer runs a tenth slower but warms up twice as fast, which is worth it for a long kernel in lockstep. */
 const LONG_KERNEL = 2 * MAX_STRETCH;
-const MAX_STRETCH_IF_LONG = 6000;
+const FINE_STRETCH = 6000;
 
 interface Measure {
   size: number;
@@ -38,7 +38,8 @@ export function addCuts(steps: Step[]): Step[] {
     }
     return known;
   };
-  const maxStretch = measureAll(steps).size > LONG_KERNEL ? MAX_STRETCH_IF_LONG : MAX_STRETCH;
+  const cutsFinely = measureAll(steps).size > LONG_KERNEL && !showsOrder(pausesIn(steps));
+  const maxStretch = cutsFinely ? FINE_STRETCH : MAX_STRETCH;
 
   /** `stretch` is the code since the last certain pause. `again` is what follows the sequence, if it is a loop's body. */
   const cutSequence = (sequence: Step[], stretch: number, again = 0): Step[] => {

@@ -28,6 +28,7 @@ export function writeKernel(context: Context, steps: Step[]): KernelSource {
   const source = `'use strict';
 const {control,order,resources,refuel,failsSpuriously,${STATE.ints}}=environment;
 const ${STATE.floats}=new Float32Array(${STATE.ints}.buffer),${STATE.halves}=new Uint16Array(${STATE.ints}.buffer);
+const stateDoubles=new Float64Array(${STATE.ints}.buffer,0,${STATE.ints}.length>>1);
 const castInts=new Int32Array(new ArrayBuffer(4)),castFloats=new Float32Array(castInts.buffer);
 const {fround,imul,abs,floor,sqrt,min,max}=Math;
 const [${[...builder.imports.values()]}]=imports,${HOST}=host;
@@ -86,8 +87,8 @@ class SweepWriter {
     const restored = this.liveAfter(from).filter((register) => used.has(register));
     const locals = [...new Set([...assigned, ...restored])];
     const derived = this.derive(used);
-    return `function sweep${this.positions.get(from)}(from,to){${OPENING}
-${from?.kind === 'barrier' && hooks.barrier ? `{${hooks.barrier(from)}\n}` : ''}
+    return `function sweep${this.positions.get(from)}(from,to,resumes){${OPENING}
+${from?.kind === 'barrier' && hooks.barrier ? `if(!resumes){${hooks.barrier(from)}\n}` : ''}
 ${hooks.sweepStart?.() ?? ''}
 ${derived.u}let fuel=${controlCode('fuel')},someStop=0,everyStop=-1;
 invocations:for(let turn=from|0,end=to|0;turn<end;turn=turn+1|0){const ${LANE}=order[turn];
@@ -130,8 +131,15 @@ return someStop===everyStop?someStop:${SCATTERED};}`;
 
   private entry(register: Register): Code {
     const { builder, invocations } = this.context;
-    if (!this.tables.has(register)) this.tables.set(register, builder.reserveState(invocations));
-    return `${register[1] === 'f' ? STATE.floats : STATE.ints}[${this.tables.get(register)}+${LANE}]`;
+    const isDouble = register[1] === 'd';
+    if (!this.tables.has(register)) {
+      const start = isDouble
+        ? Math.ceil(builder.reserveState(2 * invocations + 1) / 2)
+        : builder.reserveState(invocations);
+      this.tables.set(register, start);
+    }
+    const view = isDouble ? 'stateDoubles' : register[1] === 'f' ? STATE.floats : STATE.ints;
+    return `${view}[${this.tables.get(register)}+${LANE}]`;
   }
 
   private save(register: Register): Code {

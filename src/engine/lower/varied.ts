@@ -109,14 +109,14 @@ export class VariedScalarCode extends ScalarCode {
   protected override inexact(primitive: Primitive, type: ScalarType, args: Scalar[]): Scalar {
     if (ALWAYS_EXACT.has(primitive)) return super.inexact(primitive, type, args);
     const { builder } = this;
-    const exact = builder.compute('f', this.unroundedResult(primitive, type, args));
+    const exact = builder.compute('d', this.unroundedResult(primitive, type, args));
     if (primitive === 'mul' && args.some(isPowerOfTwo)) {
       return this.flushed(type, this.computed(type, this.rounded(type, exact)));
     }
     // V8 throws away optimised code when it first reaches an operation, so settings choose only between values.
     let nudge = this.nudge(type, this.chosen('rounding'));
     if (!CORRECTLY_ROUNDED.has(primitive)) {
-      const error = builder.compute('f', `${BUILTIN_ERRORS[primitive]?.(exact, args[0].code) ?? TRANSCENDENTAL_ERROR}`);
+      const error = builder.compute('d', `${BUILTIN_ERRORS[primitive]?.(exact, args[0].code) ?? TRANSCENDENTAL_ERROR}`);
       const isOff = `${this.rounded(type, exact)}!==${exact}&&${this.chosen('builtins')}`;
       nudge = `${this.nudge(type, `(${this.chosen('rounding')}||${this.chosen('builtins')})`)}*(${isOff}?${error}:1)`;
     }

@@ -8,6 +8,7 @@ import type { Order } from '../schedule.js';
 import type { Pause } from '../steps.js';
 import type { Wait } from '../types.js';
 import type { Choices } from './choices.js';
+import { acrossCuts } from './cuts.js';
 import { type Exchange, exchangeFor } from './subgroups.js';
 
 /**
@@ -68,7 +69,7 @@ export class WorkgroupRunner {
     this.plan = plan;
     this.control = control;
     this.order = order;
-    this.sweeps = sweeps;
+    this.sweeps = acrossCuts(sweeps, pauses);
     this.choices = choices;
     this.positions = stateInts.subarray(layout.positions, layout.positions + invocations);
     this.repeats = stateInts.subarray(layout.repeats, layout.repeats + invocations);
