@@ -83,9 +83,9 @@ export function stepsOfKind<Kind extends Step['kind']>(steps: readonly Step[], k
 
 export const pausesIn = (steps: readonly Step[]): Pause[] => stepsOfKind(steps, 'pause').map(({ pause }) => pause);
 
-/** Whether the order in which invocations run is part of what a kernel with these pauses is run to show. */
+/** Whether it matters, to a kernel with these pauses, how far one invocation runs before the next does. */
 export const showsOrder = (pauses: readonly (Pause | undefined)[]): boolean =>
-  pauses.some((pause) => pause?.kind === 'switch' || (pause?.kind === 'wait' && pause.polls.length > 0));
+  pauses.some((pause) => pause?.kind === 'switch' || pause?.kind === 'wait');
 
 /** Replaces or drops each step, innermost first. Nested sequences are changed in place. */
 export function rewriteSteps(steps: Step[], rewrite: (step: Step) => Step | undefined): Step[] {

@@ -35,3 +35,12 @@ test('a product stays unrounded for fusion', () => {
   const [whole, cut] = wholeAndCut(code, { variable: true }).map((kernel) => output(kernel, inputs, 10, { variation }));
   expect(cut).toEqual(whole);
 });
+
+test('a subgroup stays together in a loop that gives way, when only some of it goes through cuts', () => {
+  const body = `var total = 0u; var left = array(40);
+    while (left[0] > 0) { left[0]--; total += subgroupAdd(1u); if (l == 1) { total++; total++; total--; total--; } }
+    out[l] = total;`;
+  for (const kernel of wholeAndCut(shader(body, { size: 4, enable: 'enable subgroups;' }))) {
+    expect(output(kernel, 4)).toEqual([160, 160, 160, 160]);
+  }
+});

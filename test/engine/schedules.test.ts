@@ -136,6 +136,19 @@ describe('waits', () => {
     }
   });
 
+  test.each([0, 1])('are not seen in a loop with a barrier while subgroup %i still makes progress', (worker) => {
+    const body = `var rounds = 0u;
+      while (workgroupUniformLoad(&done) == 0) {
+        if (l < 4) { _ = subgroupAdd(l); }
+        if (l == ${4 * worker}) { rounds++; if (rounds == 100) { atomicStore(&done, 1 + atomicLoad(&done)); } } }
+      out[l] = rounds;`;
+    const options = { size: 8, header: 'var<workgroup> done: atomic<u32>;', enable: 'enable subgroups;' };
+    const code = shader(body, options);
+    const out = new Uint32Array(8);
+    expect(dispatch(compile(code, { subgroupSize: 4 }), [out]).waits).toEqual([]);
+    expect(out[4 * worker]).toBe(100);
+  });
+
   test('start workgroups that were not chosen, and stay cheap in a long chain', () => {
     expect(output(compile(CHAINS[0]), 4, 4, { only: [2] }).slice(0, 3)).toEqual([1, 2, 3]);
     for (const seed of [1, 3]) {

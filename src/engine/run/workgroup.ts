@@ -207,7 +207,8 @@ export class WorkgroupRunner {
     for (let at = 0; at < activeCount; at++) {
       const lane = active[at];
       const pause = this.plan.pauses[positions[lane]];
-      if (pause?.kind !== 'wait') continue;
+      // Those that go round together are judged together, once all have come.
+      if (pause?.kind !== 'wait' || (pause.together && free > 0)) continue;
       if (pause.together ? moving[positions[lane]] : repeats[lane] === 0) counts.givingWay++;
       else {
         counts.stuck++;
