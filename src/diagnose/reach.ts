@@ -50,7 +50,7 @@ export async function withReach(
 
   let best: CheckedFinding = finding.kind === 'race' ? { ...finding, witness: null } : finding;
   let work = 0;
-  const tried = new Set<Occurrence>();
+  const harmless = new Set<Occurrence>();
   const { investigation, survey } = context;
   const [first, ...later] = occurrences;
   const queue = [first, ...later.splice(-1), ...later];
@@ -67,14 +67,14 @@ export async function withReach(
     const results = outcome.results.get(key);
     if (!results) continue;
     const reach = await substitute(context, occurrence, results, kind === 'subgroup-size');
-    tried.add(occurrence);
+    if (reach.outcome === 'intermediate') harmless.add(occurrence);
     const shown = outcome.findings.find((each) => findingKey(each) === key);
     if (!best.reach || rankOf(reach) > rankOf(best.reach)) {
       best = { ...finding, ...shown, at: occurrence.launch.at, count: finding.count, reach } as CheckedFinding;
     }
     if (reach.outcome === 'output' && !reach.roundOff) break;
   }
-  if (best.reach?.outcome === 'intermediate') best.reach.launches = tried.size;
+  if (best.reach?.outcome === 'intermediate') best.reach.launches = harmless.size;
   // The repeats have shown more than these few reruns did.
   const isOutranked = kind === 'race' ? best.reach?.outcome === 'intermediate' : best.reach?.outcome === 'undecided';
   if (suspicion !== 'none' && isOutranked) {

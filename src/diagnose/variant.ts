@@ -62,7 +62,7 @@ export async function diagnoseVariant(
 
   let placement = suspected;
   let evidence = await launchEvidence(investigation, survey, races, tally, placement);
-  const cleared = clearedKernels(evidence, placement);
+  const cleared = checking ? clearedKernels(evidence, placement) : besideNaiveSums(tally, placement);
   if (placement?.without && cleared.size > 0) {
     placement = await placement.without(cleared);
     evidence = await launchEvidence(investigation, survey, races, tally, placement);
@@ -141,6 +141,13 @@ function clearedKernels(evidence: readonly Evidence[], placement?: Placement): S
   const guilty = kernelsWhere(({ explains }) => explains);
   const harmless = kernelsWhere(({ finding }) => 'reach' in finding && finding.reach?.outcome === 'intermediate');
   return new Set(harmless.filter((id) => placement?.kernels.has(id) && !guilty.includes(id)));
+}
+
+/** With no checks to tell suspects apart, a naive sum among them is cause enough. The other variants judge the rest. */
+function besideNaiveSums({ kernels }: Tally, placement?: Placement): Set<string> {
+  const suspects = [...kernels].filter(([id]) => placement?.kernels.has(id));
+  const others = suspects.filter(([, { name }]) => !isNaiveSum(name));
+  return new Set(others.length < suspects.length ? others.map(([id]) => id) : []);
 }
 
 function asNaiveSum({

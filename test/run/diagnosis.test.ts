@@ -86,13 +86,13 @@ describe('the first divergence', () => {
     expect(kinds(scenario)).toEqual(['error race', 'warning order-dependent']);
   });
 
-  test('beside the naive control is not in a harmless append', async () => {
+  test.each(['auto', 'off'])('beside the naive control is not in a harmless append (--races %s)', async (races) => {
     const body = `const list = kit.buffer('list', 64);
       apply(${APPEND}, 1, { x, y: list });
       const terms = kit.buffer('terms', Float32Array.from({ length: 2 ** 16 }, () => random() - 0.5));
       device.queue.writeBuffer(y, 0, Float32Array.of(await reduce.sum(terms)));
       apply(${code('var sum = 0.0; for (var j = 0u; j < 64u; j++) { sum += x[j]; } y[i] *= sum;')}, 1, { x: list, y }); return { y };`;
-    const { code: exitCode, variant } = await runScenario(body);
+    const { code: exitCode, variant } = await runScenario(body, { args: [`--races=${races}`] });
     expect([exitCode, variant.firstDivergence.kernel]).toEqual([0, 'detcheck.reduce.naive.sum']);
   });
 
