@@ -174,7 +174,8 @@ function checkedForWork(record: RunRecord): RunRecord {
   const skipped = classes.find(({ idle }) => idle === 'too-large');
   if (skipped) {
     throw new InputError(
-      `Dispatch ${skipped.firstDispatch} (${record.kernels[skipped.kernel]}) never ran: its indirect size is above maxComputeWorkgroupsPerDimension, so WebGPU skips it without an error. The size counts workgroups, not invocations.`,
+      `Dispatch ${skipped.firstDispatch} (${record.kernels[skipped.kernel]}) never ran: its indirect size is above maxComputeWorkgroupsPerDimension, ` +
+        'so WebGPU skips it without an error. The size counts workgroups, not invocations.',
     );
   }
   if (classes.length > 0 && classes.every(({ idle }) => idle)) {

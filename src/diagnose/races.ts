@@ -60,7 +60,9 @@ export class RaceCheck {
         all.filter((dispatch) => !this.ledger.dispatches.get(dispatch)),
         Infinity,
       );
-    } else if (races === 'auto') await this.fillSample(classes);
+    } else if (races === 'auto') {
+      await this.fillSample(classes);
+    }
     for (const { key, firstDispatch, lastDispatch } of classes) {
       if (this.ledger.dispatches.has(firstDispatch) || this.ledger.dispatches.has(lastDispatch)) this.classes.add(key);
     }

@@ -2,7 +2,7 @@
 // Every operation has an operand that is known only at run time, so none can be a constant-expression error.
 import { choicesFor, range } from './choices.js';
 
-export const INVOCATIONS = 16;
+const INVOCATIONS = 16;
 export const WORKGROUPS = 3;
 export const INPUT_WORDS = 64;
 export const OUTPUT_WORDS = 5 + INVOCATIONS * WORKGROUPS;
@@ -138,7 +138,8 @@ class Generator {
           () => `${type}(i32(${value('f32')}))`,
           () => `${type}(mixInto(&cells[lane], ${value('u32')}))`,
         ];
-    const bounded = () => pick(`(${value()} & ${type}(1023))`, `(${value()} % ${type}(37))`, `(${value()} >> ${unsigned}(1))`);
+    const bounded = () =>
+      pick(`(${value()} & ${type}(1023))`, `(${value()} % ${type}(37))`, `(${value()} >> ${unsigned}(1))`);
     const scans = ['Add', 'Max', 'Xor', 'ExclusiveAdd', 'InclusiveMul', 'BroadcastFirst'];
     const meeting = () => `subgroup${pick(...scans)}(${value()})`;
     return [
@@ -147,7 +148,8 @@ class Generator {
       binary,
       binary,
       ...(this.usesSubgroups ? [meeting, meeting] : []),
-      () => `((${bounded()} ${pick(...ARITHMETIC)} ${pick(bounded, value)()}) ${pick('/', '%')} ${pick(bounded, operand)()})`,
+      () =>
+        `((${bounded()} ${pick(...ARITHMETIC)} ${pick(bounded, value)()}) ${pick('/', '%')} ${pick(bounded, operand)()})`,
       () => `(${operand()} ${pick(...ARITHMETIC)} ${value()})`,
       () => `(${value()} ${pick('<<', '>>')} ${pick(value(unsigned), `${unsigned}(${this.below(32)})`)})`,
       () => `${pick(...UNARY)}(${value()})`,
@@ -230,7 +232,8 @@ class Generator {
         () => (where.returns ? this.exchange() : `m0 += together(${this.value('u32', 1)}, &m4);`),
       );
     const uniformly = () => `if broadcast(${this.value('u32', 1)}) % 3 == 0`;
-    if (where.isUniform && where.inUniformLoop) choices.push(() => `${uniformly()} { ${this.pick('break', 'continue')}; }`);
+    if (where.isUniform && where.inUniformLoop)
+      choices.push(() => `${uniformly()} { ${this.pick('break', 'continue')}; }`);
     if (where.isUniform && where.returns) choices.push(() => `${uniformly()} { return ${this.value('u32', 1)}; }`);
     if (where.inLoop) choices.push(() => `if ${condition()} { ${this.pick('break', 'continue')}; }`);
     if (where.returnsAnywhere) choices.push(() => `if ${condition()} { return ${this.value(where.returns, 1)}; }`);
@@ -252,8 +255,7 @@ class Generator {
       () => `var ${i} = 0; while ${i} < 3 && ${condition()} { ${i}++; ${body()} }`,
       () =>
         `var ${i} = 0u; loop { ${body()} continuing { ${i} += 1; note(${i}); break if ${i} > 2 || ${condition()}; } }`,
-      () =>
-        `for (var ${i} = 0u; ${i} < words[0] % 2 + 1; ${i}++) ${together({ inLoop: false, inUniformLoop: true })}`,
+      () => `for (var ${i} = 0u; ${i} < words[0] % 2 + 1; ${i}++) ${together({ inLoop: false, inUniformLoop: true })}`,
       () => `if words[${this.below(INPUT_WORDS)}] % 2 == 0 ${together()} else ${together()}`,
       // With its counter in memory, the engine takes this for a loop that may be waiting.
       () => `var ${i} = array(${this.value('u32', 1)} % 32); while ${i}[0] > 0 { ${i}[0]--; ${this.observation()} }`,

@@ -9,7 +9,7 @@ export const kernel = (body, { x = 'f32', y = 'f32', declarations = '' } = {}) =
 ${body}
 }`;
 
-export const DOUBLE = kernel('y[i] = 2.0 * x[i];');
+const DOUBLE = kernel('y[i] = 2.0 * x[i];');
 
 /**
  * The text of a scenario whose `run` is `body`, which starts on line 10. In scope: the context's members, `kit`, `x`

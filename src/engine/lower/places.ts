@@ -31,7 +31,7 @@ export interface Address {
   terms: readonly { index: Code; strideBytes: number }[];
 }
 
-export const START: Address = { bytes: 0, terms: [] };
+const START: Address = { bytes: 0, terms: [] };
 
 /** An index that may be out of bounds. The place uses it clamped; the access decides what follows. */
 export interface Guard {

@@ -25,7 +25,7 @@ const constructibleStructs = new WeakMap<Type, boolean>();
 const convertedArrays = new WeakMap<readonly number[], Map<ScalarType, readonly number[]>>();
 
 /** The scalar type that a conversion would replace. The result of `modf` or `frexp` goes by its fraction. */
-export function convertibleLeaf(type: Type): ScalarType | undefined {
+function convertibleLeaf(type: Type): ScalarType | undefined {
   if (type.kind === 'array') return convertibleLeaf(type.element);
   const isBuiltinStruct = type.kind === 'struct' && type.name.startsWith(BUILTIN_STRUCT_PREFIX);
   return leafOf(isBuiltinStruct ? type.members[0].type : type);
@@ -51,7 +51,7 @@ export function withLeaf(type: Type, leaf: ScalarType): Type {
   }
 }
 
-export function sameType(a: Type, b: Type): boolean {
+function sameType(a: Type, b: Type): boolean {
   if (a === b) return true;
   if (a.kind !== b.kind || a.kind === 'scalar') return false;
   if ('stride' in a && 'stride' in b) return a.count === b.count && sameType(a.element, b.element);
