@@ -1,6 +1,6 @@
 // `import 'detcheck/vitest'` adds `toBeReproducible` and `toBeRaceFree` to `expect`.
 import { fileURLToPath } from 'node:url';
-import { expect } from 'vitest';
+import { expect, type MatcherState } from 'vitest';
 import type { RunOptions } from './api/options.js';
 import { run } from './api/run.js';
 import { InputError, RunError } from './base/errors.js';
@@ -28,18 +28,34 @@ const RACY_KINDS: readonly FindingKind[] = ['race', 'same-value', 'out-of-bounds
 
 expect.extend({
   async toBeReproducible(scenario: unknown, options: RunOptions = {}): Promise<MatcherResult> {
-    const report = await run(pathsOf(scenario), options);
+    const report = await runInTest(this, scenario, options);
     return judged(report, 'reproducible', report.verdict !== 'reproducible' && report.verdict !== 'unchecked');
   },
 
   async toBeRaceFree(scenario: unknown, options: RunOptions = {}): Promise<MatcherResult> {
     if (options.races === 'off') throw new InputError('toBeRaceFree cannot work with race checks off.');
-    const report = await run(pathsOf(scenario), { repeat: 2, ...options });
+    const report = await runInTest(this, scenario, { repeat: 2, ...options });
     const errors = report.scenarios.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'error');
     const racy = errors.some(({ kind }) => RACY_KINDS.includes(kind));
     return judged(report, 'race-free', racy);
   },
 });
+
+/** A test that forgets its `await` would pass whatever the verdict, and one that times out would leave the run going. */
+async function runInTest({ task }: MatcherState, scenario: unknown, options: RunOptions): Promise<Report> {
+  const controller = new AbortController();
+  let settled = false;
+  task?.context.onTestFinished(() => {
+    if (settled) return;
+    controller.abort(new RunError('The test ended before detcheck did. Await the matcher, and give the test time.'));
+    throw controller.signal.reason;
+  });
+  try {
+    return await run(pathsOf(scenario), options, { signal: controller.signal });
+  } finally {
+    settled = true;
+  }
+}
 
 function pathsOf(scenario: unknown): string[] {
   return [scenario].flat().map((each) => {

@@ -2,6 +2,7 @@
 import { exec, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import { describe, expect, test } from 'vitest';
 import { readToleranceFile } from '../src/compare/tolerances.js';
 import * as api from '../src/index.js';
@@ -117,12 +118,16 @@ describe.skipIf(process.platform === 'win32')('commands', () => {
       const built = spawnSync('gcc', [fixture('programs/cloud.c'), '-o', 'cloud', '-O1', '-fopenmp', '-lm'], { cwd });
       skip(built.status !== 0 && !process.env.CI, 'needs gcc with OpenMP');
     }
-    for (const { command, shown } of commandsOf(page).filter((each) => !NOT_RUN.test(each.command))) {
+    const commands = commandsOf(page).filter(({ command }) => !NOT_RUN.test(command));
+    // Commands without output are steps that build on one another.
+    const limit = pLimit(commands.every(({ shown }) => shown !== undefined) ? 2 : 1);
+    const check = async ({ command, shown }) => {
       const { code, output } = await shell(cutDown(command), cwd);
       const message = `${cutDown(command)}\n${output}`;
       expect(code, message).toBe(shown === undefined ? (NO_PASS[command] ?? 0) : exitCodeOf(shown));
       if (shown !== undefined && page !== 'docs/exec-files.md') expect(gistOf(output), message).toEqual(gistOf(shown));
-    }
+    };
+    await Promise.all(commands.map((each) => limit(check, each)));
   });
 
   test('the launch file, the tolerance file and the program that are shown work', async () => {

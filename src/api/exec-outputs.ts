@@ -1,5 +1,6 @@
 // Checking any program by the files that it writes: what `detcheck exec --outputs` does, for programs and tests.
 import { z } from 'zod';
+import { rawLayoutSchema } from '../compare/files.js';
 import type { Report } from '../diagnose/report.js';
 import { diagnoseFiles } from '../exec/files/diagnose-files.js';
 import { parseWith } from '../formats/text-file.js';
@@ -27,7 +28,7 @@ const schema = z
           ),
       )
       .default({}),
-    raw: z.strictObject({ dtype: z.string(), shape: z.array(z.int().nonnegative()).optional() }).optional(),
+    raw: rawLayoutSchema.optional(),
     allowNaN: z.boolean().default(false),
     keep: z.string().min(1).optional(),
   })

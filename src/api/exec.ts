@@ -36,7 +36,8 @@ export async function checkProgram(
   watchers: RunWatchers,
   judge: (options: SettledOptions & { workers: number }, progress: Progress) => Promise<ScenarioReport>,
 ): Promise<Report> {
-  if (command.length === 0) throw new InputError('No command was given.');
+  if (!Array.isArray(command) || command.length === 0)
+    throw new InputError('Give the command as a list: the program, then its arguments.');
   const name = command.join(' ');
   const watched = async (options: SettledOptions): Promise<ScenarioReport> => {
     const progress = noProgress();

@@ -1,5 +1,6 @@
 // Naming the nearest right word when the user misspells one.
 import { closest, distance } from 'fastest-levenshtein';
+import { InputError } from './errors.js';
 
 const MOST_LISTED = 12;
 
@@ -16,4 +17,8 @@ export function hintFor(given: string, known: readonly string[]): string {
   const isNear = distance(name, nearest) <= Math.max(2, name.length / 3);
   if (isNear || known.length > MOST_LISTED) return `Did you mean "${known[lowered.indexOf(nearest)]}"?`;
   return `The choices are: ${known.join(', ')}.`;
+}
+
+export function checkChoice(what: string, given: string, known: readonly string[]): void {
+  if (!known.includes(given)) throw new InputError(unknownName(what, String(given), known));
 }

@@ -1,8 +1,10 @@
 // Compares two plotfiles, NumPy files, raw dumps, or folders of these.
+import { z } from 'zod';
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import { type Dataset, openDataset, stemOf } from '../formats/dataset.js';
 import { openPlotfile, variableNames } from '../formats/plotfile/header.js';
+import { parseWith } from '../formats/text-file.js';
 import { ArrayBuffers, columnsByName, compareArrays } from './arrays.js';
 import type { FieldComparison } from './comparison.js';
 import {
@@ -14,10 +16,25 @@ import {
   withoutIgnored,
 } from './file-comparison.js';
 import { comparePlotfiles } from './plotfiles.js';
-import { checkToleranceNames } from './tolerances.js';
+import { checkToleranceNames, tolerancesSchema } from './tolerances.js';
+
+export const rawLayoutSchema = z.strictObject({ dtype: z.string(), shape: z.array(z.int().nonnegative()).optional() });
+
+const optionsSchema = z
+  .strictObject({
+    tolerances: tolerancesSchema,
+    ignore: z.array(z.string()),
+    raw: rawLayoutSchema,
+    allowDifferentGrids: z.boolean(),
+    allowDifferentLevels: z.boolean(),
+    allowMissing: z.boolean(),
+    allowPartial: z.boolean(),
+  })
+  .partial();
 
 /** Judges B against the reference A. A comparison that passes without having compared any value is an error. */
 export async function compareFiles(a: string, b: string, options: CompareOptions = {}): Promise<FileComparison> {
+  parseWith(optionsSchema, options, 'The options');
   const datasets = [await openDataset(a, options.raw), await openDataset(b, options.raw)];
   const kinds = [kindOf(a, datasets[0]), kindOf(b, datasets[1])];
   if (kinds[0] !== kinds[1])

@@ -1,6 +1,6 @@
 // Choosing between Dawn and the CPU engine, and opening a device with everything that its adapter offers.
 import { InputError } from '../base/errors.js';
-import { unknownName } from '../base/suggest.js';
+import { checkChoice, unknownName } from '../base/suggest.js';
 import { adapterAdvice } from './advice.js';
 import { limitsOf } from './cpu/limits.js';
 import { type DawnToggles, dawnAdapterNames, dawnInstance, dawnVersion, installGlobals } from './dawn.js';
@@ -42,6 +42,7 @@ export interface OpenedDevice {
 
 /** Also defines `GPUBufferUsage` and the other WebGPU globals. */
 export async function openGpu({ engine = 'auto', adapter, toggles }: OpenOptions = {}): Promise<OpenedGpu> {
+  checkChoice('engine', engine, ['auto', 'gpu', 'cpu']);
   installGlobals();
   if (engine === 'cpu') return openCpu();
   const flags = adapter === undefined ? [] : [`adapter=${await fullAdapterName(adapter)}`];

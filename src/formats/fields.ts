@@ -2,6 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, UnsupportedError } from '../base/errors.js';
+import { checkChoice } from '../base/suggest.js';
 import { fieldOf, numbersOf, splitComponents } from '../numeric/elements.js';
 import { cellCount, type Field, product } from '../numeric/field.js';
 import { replaceFile } from './atomic-file.js';
@@ -19,6 +20,7 @@ export type SaveFormat = 'npy' | 'plotfile';
 
 /** A plotfile has one grid: that of the largest field. Fields that do not fit it go into its folder as `.npy` files. */
 export function saveFields(folder: string, fields: readonly Field[], format: SaveFormat): void {
+  checkChoice('format', format, ['npy', 'plotfile']);
   const onGrid = format === 'plotfile' ? fieldsOfLargestGrid(fields) : [];
   accessing('write', folder, () => mkdirSync(folder, { recursive: true }));
   for (const field of fields.filter((each) => !onGrid.includes(each))) {

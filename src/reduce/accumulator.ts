@@ -1,7 +1,7 @@
 // The order-independent accumulate that users put into their own kernels: its WGSL, and decoding its cells on the host.
 import { InputError } from '../base/errors.js';
 import { F32_UNIT_EXPONENT, roundScaled } from '../numeric/exact-sum.js';
-import { checkInteger } from './inputs.js';
+import { checkInteger, checkKeys } from './inputs.js';
 import { bitsLiteral, KERNEL_FILES } from './kernels.js';
 import { totalOf } from './partial.js';
 
@@ -47,6 +47,7 @@ function exponentRange({
 }
 
 export function createAccumulator(options: AccumulatorOptions): Accumulator {
+  checkKeys('An accumulator', options, ['binding', 'group', 'name', 'resolution', 'limit']);
   const { binding, group = 0, name = 'accumulate' } = options;
   if (!/^\p{XID_Start}\p{XID_Continue}*$/u.test(name) || name === 'reduce') {
     throw new InputError(`An accumulator's name must be a WGSL identifier other than "reduce", not "${name}".`);

@@ -35,6 +35,12 @@ export function checkInteger(name: string, value: number, min: number, max: numb
   throw new InputError(`\`${name}\` must be a whole number from ${min} to ${max}, not ${value}.`);
 }
 
+/** A misspelt key would be passed over, and give the sum of other values. */
+export function checkKeys(what: string, given: object, known: readonly string[]): void {
+  const stray = Object.keys(given).find((key) => !known.includes(key));
+  if (stray !== undefined) throw new InputError(`${what} has no \`${stray}\`. It takes: ${known.join(', ')}.`);
+}
+
 export function checkStorage(buffer: GPUBuffer): void {
   if (!(buffer.usage & USAGE.storage)) throw new InputError(`A reduction needs STORAGE usage on ${nameOf(buffer)}.`);
 }
@@ -74,9 +80,11 @@ function resolveBuffer(given: BufferInput): { extent: Triple; view: View; isBox:
   const start = checkInteger('start', input.start ?? 0, 0, capacity);
   if (!('shape' in input)) {
     if ('ghost' in input || 'origin' in input || 'extent' in input) throw new InputError('A box needs a `shape`.');
+    checkKeys('A range', input, ['buffer', 'start', 'count']);
     const count = checkInteger('count', input.count ?? capacity - start, 0, capacity - start);
     return { extent: [count, 1, 1], view: { buffer, start, pitches: [1, 0, 0] }, isBox: false };
   }
+  checkKeys('A box', input, ['buffer', 'start', 'shape', 'ghost', 'origin', 'extent']);
   const shape = byAxis((axis) => checkInteger(`shape[${axis}]`, input.shape[axis], 0, 2 ** 32));
   if (volume(shape) > capacity - start) {
     throw new InputError(

@@ -1,5 +1,6 @@
 // The formats in which a report can be written. Each loads when it is asked for, since most runs need none.
 import { jsonText } from '../base/json.js';
+import { checkChoice } from '../base/suggest.js';
 import type { Report } from '../diagnose/report.js';
 
 const FORMATTERS = {
@@ -13,6 +14,7 @@ const FORMATTERS = {
 export type ReportFormat = keyof typeof FORMATTERS;
 
 /** The text of the file that the command's option of that name writes. */
-export function formatReportAs(format: ReportFormat, report: Report): Promise<string> {
+export async function formatReportAs(format: ReportFormat, report: Report): Promise<string> {
+  checkChoice('format', format, Object.keys(FORMATTERS));
   return FORMATTERS[format](report);
 }

@@ -38,7 +38,12 @@ const paramRules = z.strictObject({
 const scenarioSchema = z.strictObject({
   name: z.string().min(1).optional(),
   description: z.string().optional(),
-  params: z.record(z.string(), z.union([paramValueSchema, paramRules])).optional(),
+  params: z
+    .record(
+      z.string(),
+      z.union([paramValueSchema, paramRules], 'Give a number, a string, a boolean, or { default, … }.'),
+    )
+    .optional(),
   run: callable,
   reference: callable.optional(),
   outputs: z.unknown().optional(),

@@ -30,3 +30,9 @@ test('what could not be checked fails, also under `not`', async () => {
   await expect(expect('collapse').toBeRaceFree({ races: 'off' })).rejects.toThrow('race checks off');
   await expect(expect({ run() {} }).toBeReproducible()).rejects.toThrow('path or URL');
 });
+
+test.fails('a matcher that is not awaited fails its test', () => {
+  expect('react')
+    .toBeReproducible(OPTIONS)
+    .catch(() => {});
+});
