@@ -24,9 +24,10 @@ export default async function (): Promise<void> {
     return;
   }
   opened.device.destroy();
-  const steps = opened.description.software ? 10 : 300;
+  const lengths = opened.description.software ? [10] : [300, 2000];
   const rows: Row[] = [];
-  for (const [name, file] of Object.entries(CLIENTS)) {
+  const cases = Object.entries(CLIENTS).flatMap(([name, file]) => lengths.map((steps) => ({ name, file, steps })));
+  for (const { name, file, steps } of cases) {
     const command = [process.execPath, join(programs, file), `${steps}`];
     const bare = (): Promise<number> =>
       timeMs(() => execFileSync(command[0], command.slice(1), { stdio: 'ignore' }), ONCE);
@@ -34,10 +35,10 @@ export default async function (): Promise<void> {
     const tracedMs = (await timeMs(() => rerun(command), ONCE)) / RUNS;
     bareTimes.push(await bare());
     const bareMs = median(bareTimes);
-    rows.push([name, bareMs, tracedMs, tracedMs / bareMs]);
+    rows.push([name, `${steps}`, bareMs, tracedMs, tracedMs / bareMs]);
   }
-  console.log(`${opened.description.name}, ${steps} steps with a read-back each, mean of ${RUNS} traced runs\n`);
-  printTable(['client', 'bare ms', 'traced ms', 'ratio'], rows);
+  console.log(`${opened.description.name}, a read-back in each step, mean of ${RUNS} traced runs\n`);
+  printTable(['client', 'steps', 'bare ms', 'traced ms', 'ratio'], rows);
 }
 
 async function rerun(command: string[]): Promise<void> {

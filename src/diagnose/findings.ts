@@ -6,10 +6,10 @@ import { saveLaunch } from '../formats/launch-file.js';
 import { launchOf } from '../runner/launch.js';
 import type { CapturedLaunch } from '../trace/types.js';
 import { rankOf } from './assemble.js';
+import type { Evidence } from './evidence.js';
 import type { DiagnoseOptions } from './investigation.js';
 import type { Locator } from './locate.js';
 import type { Finding, Reduction, VariantFinding } from './report.js';
-import type { Evidence } from './variant.js';
 
 const STRICT_KINDS = new Set(['same-value', 'never-written', 'overwritten-upload']);
 

@@ -1,7 +1,7 @@
 // A run that the CPU engine stopped because a wait can never end: finding the launch, to report it as a `hang`.
 import type { RunRecord } from '../runner/subject.js';
+import type { Evidence } from './evidence.js';
 import { checkOptions, type Investigation } from './investigation.js';
-import type { Evidence } from './variant.js';
 
 export async function diagnoseHang(
   investigation: Investigation,
