@@ -21,6 +21,8 @@ function isSpecial(path: string): boolean {
 /** A path that cannot be written is better refused before the work than after. */
 export function prepareOutput(path: string | undefined): void {
   if (path === undefined || path === '-') return;
+  if (/\.([cm]?[jt]s|wgsl)$/.test(path))
+    throw new InputError(`Output needs a file of its own, and ${path} is source code.`);
   accessing('write', path, () => {
     mkdirSync(dirname(path), { recursive: true });
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {

@@ -43,16 +43,16 @@ async function clearReports(command: Command): Promise<void> {
   const taken = new Set(inputs.map((path) => resolve(path)));
   const reports = requestedReports(flags);
   for (const { format, path } of reports) {
-    if (!addIfNew(taken, resolve(path)) || /\.(m?[jt]s|wgsl)$/.test(path)) {
-      throw new InputError(
-        `--${format} needs a file of its own, and ${path} is source code, an input or another report.`,
-      );
+    if (!addIfNew(taken, resolve(path))) {
+      throw new InputError(`--${format} needs a file of its own, and ${path} is an input or another report.`);
     }
   }
   const files = reports.map(({ path }) => path).filter((path) => path !== '-');
-  for (const path of files) removeFile(path);
   const { prepareOutput } = await import('./output.js');
-  for (const path of files) prepareOutput(path);
+  for (const path of files) {
+    prepareOutput(path);
+    removeFile(path);
+  }
 }
 
 /** A mistyped command line may have put any file after `--json`, so only detcheck's own reports go. */

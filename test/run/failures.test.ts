@@ -127,6 +127,10 @@ test.skipIf(process.platform === 'win32')('a write that is cut short leaves the 
   expect(readFileSync(join(cwd, 'baseline.json'), 'utf8')).toBe(before);
 });
 
+test('measured tolerances do not replace a shader', async () => {
+  expectRefusal(await detcheck(['sensitivity', 'react', '--tolerances', 'react.wgsl']), /react.wgsl is source code/);
+});
+
 test('a closed pipe is no pass', async () => {
   const { child, done } = start(['run', 'case.mjs', '--engine=cpu', '-n2', '--json=-'], {
     cwd: scratch({ 'case.mjs': scenarioText(CLEAN) }),
