@@ -1,14 +1,14 @@
 // Adds pauses that keep generated functions small. V8 optimises a whole function again for each branch that it had not
-// seen taken, and never one with more than 60 KB of bytecode. Also, each pause that can be skipped gets its own copy of the
-// code up to the next one that cannot.
+// seen taken, and never one with more than 60 KB of bytecode. Also, each pause that can be skipped gets its own copy
+// of the code up to the next one that cannot.
 import { pausesIn, type Step, sequencesIn, showsOrder } from '../steps.js';
 
 /** In characters of generated code. A sweep can come to twice this, when it wraps round a loop. */
 const MAX_STRETCH = 24_000;
 const MAX_COPIED = 20_000;
 const STEP_OVERHEAD = 8;
-/** Cutting finer runs a tenth slower but warms up twice as fast, which is worth it for a long kernel in lockstep. */
 const LONG_KERNEL = 2 * MAX_STRETCH;
+/** For a long kernel that runs in lockstep: it may run a tenth slower, but warms up twice as fast. */
 const FINE_STRETCH = 6000;
 
 interface Measure {
