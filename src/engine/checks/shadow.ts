@@ -46,6 +46,7 @@ export class Shadow {
   readonly residents: Resident[] = [];
   suspects: Suspects = { blocks: [], plain: false, atomic: false };
   private readonly census: Census;
+  private readonly spacesWithBarrier: ReadonlySet<AddressSpace>;
   /** An epoch has 2^shift tokens. */
   private readonly shift: number;
   /** The workgroup of each epoch since the floor. Kept only if a barrier orders storage or textures. */
@@ -57,7 +58,10 @@ export class Shadow {
     this.census = census;
     this.starts = new Int32Array(census.regions.length);
     this.shift = 32 - Math.clz32(workgroupSize);
-    this.owners = this.hasBarrier('storage') || this.hasBarrier('texture') ? [] : undefined;
+    this.spacesWithBarrier = new Set(
+      census.sequence.flatMap((step) => ('name' in step ? SPACE_ORDERED_BY[step.name] : [])),
+    );
+    this.owners = this.spacesWithBarrier.has('storage') || this.spacesWithBarrier.has('texture') ? [] : undefined;
   }
 
   /** Starts a run, given each region's number of cells. */
@@ -130,10 +134,6 @@ export class Shadow {
     else suspects.plain = true;
   }
 
-  private hasBarrier(space: AddressSpace): boolean {
-    return this.census.sequence.some((step) => 'name' in step && SPACE_ORDERED_BY[step.name] === space);
-  }
-
   /** The hooks of a kernel whose host has this object as `shadow`. */
   hooks(): Hooks {
     const { regions } = this.census;
@@ -168,7 +168,7 @@ export class Shadow {
     const base = `$${space}Base`;
     // Nothing from before the current epoch can conflict in workgroup memory.
     const floor = space === 'workgroup' ? base : '$floor';
-    const epochs = space !== 'workgroup' && this.hasBarrier(space);
+    const epochs = space !== 'workgroup' && this.spacesWithBarrier.has(space);
     const other = (plane: number): Code => `($token = ${cells}[$at + ${plane} | 0]) >= ${floor} && $token !== $own`;
     const unordered = (plane: number): Code =>
       epochs ? `${other(plane)} && !$shadow.precedes($token, ${base}, ${WORKGROUP})` : other(plane);

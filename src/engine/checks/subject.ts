@@ -58,7 +58,15 @@ export class Subject {
     this.exchangesFloats = this.census.sites.some(isExchange) && this.expressions.some(castsFloat);
   }
 
-  readonly lineOf = ({ start }: Span): number => this.lineStarts.findLastIndex((first) => first <= start) + 2;
+  readonly lineOf = ({ start }: Span): number => {
+    let [low, high] = [0, this.lineStarts.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.lineStarts[middle] <= start) low = middle + 1;
+      else high = middle;
+    }
+    return low + 1;
+  };
 
   readonly siteOf = (span: Span): Site => siteOf(this.program.file, this.program.code, span);
 
