@@ -24,7 +24,7 @@ export default async function (): Promise<void> {
     return;
   }
   opened.device.destroy();
-  const lengths = opened.description.software ? [10] : [300, 2000];
+  const lengths = opened.description.software ? [10] : [300, 1000];
   const rows: Row[] = [];
   const cases = Object.entries(CLIENTS).flatMap(([name, file]) => lengths.map((steps) => ({ name, file, steps })));
   for (const { name, file, steps } of cases) {

@@ -52,6 +52,10 @@ export function compileKernel(program: Program, options: KernelOptions = {}): Ke
   // V8 shares the code of equal sources, and then no longer treats what they close over as constant.
   const instantiate = new Function('environment', 'imports', 'host', `${source}\n// ${kernelCount++}`);
   const code: GeneratedCode = instantiate(environment, [...builder.imports.keys()], options.hooks?.host);
+  for (const [number, { barrier }] of loops.entries()) {
+    const position = barrier ? pauses.indexOf(barrier) : -1;
+    if (position >= 0) code.sweeps[position] = clock.metered(code.sweeps[position], number);
+  }
   const plan = { program, invocations, subgroupSize, layout, pauses };
   const dispatcher = new Dispatcher(plan, environment, code, choices, clock);
   const varied = context.ops instanceof VariedScalarCode ? context.ops : undefined;

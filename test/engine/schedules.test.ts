@@ -207,10 +207,13 @@ describe('waits', () => {
   });
 });
 
-test('work is invocations plus loop rounds, however old the kernel is', () => {
-  const kernel = compile(shader('for (var i = 0; i < 1000; i++) { out[0]++; }', { size: 8 }));
-  expect(range(6, () => dispatch(kernel, [new Uint32Array(1)], 2).work)).toEqual(range(6, () => 16 * 1001));
-});
+test.each(['out[0]++;', 'workgroupBarrier();'])(
+  'work is invocations plus rounds of %s, however old the kernel is',
+  (body) => {
+    const kernel = compile(shader(`_ = &out; for (var i = 0; i < 1000; i++) { ${body} }`, { size: 8 }));
+    expect(range(6, () => dispatch(kernel, [new Uint32Array(1)], 2).work)).toEqual(range(6, () => 16 * 1001));
+  },
+);
 
 describe('a deadline', () => {
   test.each([

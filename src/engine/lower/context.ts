@@ -1,8 +1,9 @@
 // What the parts of lowering share.
+
 import type { Span } from '../../base/source.js';
 import type { FunctionDeclaration, NamedValue, Program, Variable } from '../../wgsl/tree.js';
 import type { Code, Hooks } from '../hooks.js';
-import type { Register } from '../steps.js';
+import type { Pause, Register } from '../steps.js';
 import type { PolicyChooser } from '../types.js';
 import type { Builder } from './builder.js';
 import type { MemoryPlace, Place } from './places.js';
@@ -35,8 +36,8 @@ export interface Context {
   /** WGSL has no recursion, so a declaration has one meaning at a time. */
   meanings: Map<Variable | NamedValue, Value>;
   constants: Map<readonly number[], MemoryPlace>;
-  /** By the number that generated code gives to `refuel`. */
-  loops: { span: Span; depth: number }[];
+  /** By the number that generated code gives to `refuel`. Rounds that all pass a `barrier` are paid for a sweep at a time. */
+  loops: { span: Span; depth: number; barrier?: Pause }[];
   loopDepth: number;
   inline(callee: FunctionDeclaration, args: Value[]): Value;
 }

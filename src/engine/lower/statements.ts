@@ -173,8 +173,10 @@ function lowerLoop(context: Context, loop: Loop, jumps: Jumps): void {
       builder.block((next) => lowerContents(context, loop.body, { ...jumps, break: done, continue: next }));
       if (continuing) lowerContents(context, continuing, jumps);
       if (breakIf) builder.when(scalarOf(context, breakIf).code, () => builder.exit(done));
-      builder.effect(`if((fuel=fuel-1|0)<0)fuel=refuel(${number})|0;`);
     });
+    const barrier = body.find((step) => step.kind === 'pause' && step.pause.kind === 'barrier');
+    if (barrier?.kind === 'pause') context.loops[number].barrier = barrier.pause;
+    else body.push(...builder.collect(() => builder.effect(`if((fuel=fuel-1|0)<0)fuel=refuel(${number})|0;`)));
     if (subgroupsMayDrift(body)) body.push({ kind: 'pause', pause: { kind: 'subgroup' } });
     builder.add({ kind: 'loop', body: watchIfItMayWait(context, body, span, firstInside) });
   });

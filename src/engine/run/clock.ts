@@ -1,7 +1,7 @@
 // Counts a dispatch's work and ends it at its deadline. Loops burn fuel, and the clock is read only when it runs out.
 import { type Span, siteOf } from '../../base/source.js';
 import type { Program } from '../../wgsl/tree.js';
-import { CONTROL } from '../control.js';
+import { CONTROL, type Sweep } from '../control.js';
 import { DeadlineError } from '../types.js';
 
 const FUEL = 1 << 16;
@@ -39,13 +39,24 @@ export class Clock {
     return this.issued - this.control[CONTROL.fuel];
   }
 
-  /** Called when a round of this loop has taken the fuel to -1. */
-  refuel(loopNumber: number): number {
-    if (!this.outermost && Date.now() <= this.deadline) return this.refill(-1);
+  /** Called when rounds of this loop have taken the fuel below 0. */
+  refuel(loopNumber: number, left = -1): number {
+    if (!this.outermost && Date.now() <= this.deadline) return this.refill(left);
     const loop = this.loops[loopNumber];
     if (!this.outermost || loop.depth < this.outermost.depth) this.outermost = loop;
-    if (++this.watchedRounds > WATCHED_ROUNDS) this.expire();
+    this.watchedRounds -= left;
+    if (this.watchedRounds > WATCHED_ROUNDS) this.expire();
     return 0;
+  }
+
+  /** Makes the sweep from a loop's barrier pay for all of its rounds at once, which keeps that out of the inner loop. */
+  metered(sweep: Sweep, loopNumber: number): Sweep {
+    const { control } = this;
+    return (from, to, resumes) => {
+      const left = control[CONTROL.fuel] - (to - from);
+      control[CONTROL.fuel] = left < 0 ? this.refuel(loopNumber, left) : left;
+      return sweep(from, to, resumes);
+    };
   }
 
   /** Called before each workgroup. */
