@@ -29,6 +29,18 @@ export function timeProgram(command: readonly string[], exitCodes = [0], cwd = t
   return { seconds, megabytes };
 }
 
+const LONG_SECONDS = 10;
+
+/** The median time and the greatest memory of three runs, or of one that is long. */
+export function sampleProgram(...args: Parameters<typeof timeProgram>): Cost {
+  const costs = [timeProgram(...args)];
+  while (costs.length < 3 && costs[0].seconds < LONG_SECONDS) costs.push(timeProgram(...args));
+  return {
+    seconds: median(costs.map(({ seconds }) => seconds)),
+    megabytes: Math.max(...costs.map(({ megabytes }) => megabytes)),
+  };
+}
+
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }

@@ -15,7 +15,7 @@ const WORKGROUP_SIZES: Record<string, number[]> = {
 export const isInstalled = (program: string): boolean => !spawnSync(program, ['--version']).error;
 
 /** The arguments that run a kernel's twin in Oclgrind, on the launch's own bytes and one thread. */
-function oclgrindArguments(folder: string, name: string, launch: Launch): string[] {
+export function oclgrindArguments(folder: string, name: string, launch: Launch): string[] {
   const local = WORKGROUP_SIZES[name] ?? [256, 1, 1];
   const global = launch.workgroups.map((count, axis) => count * local[axis]);
   const buffers = launch.bindings.flatMap(({ resource }) =>
@@ -23,7 +23,7 @@ function oclgrindArguments(folder: string, name: string, launch: Launch): string
       ? `<size=${resource.bytes.length} uint> ${new Uint32Array(resource.bytes.buffer).join(' ')}`
       : [],
   );
-  const path = join(folder, 'twin.sim');
+  const path = join(folder, `${global.join('-')}.sim`);
   writeFileSync(
     path,
     [

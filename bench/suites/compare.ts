@@ -4,7 +4,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { dataFileOf, type Grid, writeSample } from '../compare/plotfiles.ts';
 import { inRepository, inTemporaryFolder } from '../files.ts';
-import { type Cost, median, printTable, type Row, timeMs, timeProgram } from '../measure.ts';
+import { type Cost, printTable, type Row, sampleProgram, timeMs } from '../measure.ts';
 
 const GRIDS: Record<string, Grid> = {
   '1.07 GB, 64 boxes': { boxes: [4, 4, 4], edge: 64, variables: 8 },
@@ -14,13 +14,7 @@ const GRIDS: Record<string, Grid> = {
 const NOISE = { identical: 0, 'last-bit noise': 4e-16 };
 const SAMPLING = { samples: 3, warmups: 0 };
 
-function measure(command: string[]): Cost {
-  const costs = Array.from({ length: SAMPLING.samples }, () => timeProgram(command, [0], process.cwd()));
-  return {
-    seconds: median(costs.map(({ seconds }) => seconds)),
-    megabytes: Math.max(...costs.map(({ megabytes }) => megabytes)),
-  };
-}
+const measure = (command: string[]): Cost => sampleProgram(command, [0], process.cwd());
 
 function readThrough(plotfile: string): void {
   const file = openSync(dataFileOf(plotfile), 'r');
