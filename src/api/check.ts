@@ -1,9 +1,10 @@
 // Checking one launch file: what `detcheck check` does, for programs and tests.
+
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { InputError } from '../base/errors.js';
 import { displayPath } from '../base/paths.js';
+import { ownFile } from '../base/version.js';
 import type { Report, ScenarioReport } from '../diagnose/report.js';
 import { readLaunchFile, SAVED_LAUNCH } from '../formats/launch-file.js';
 import { bindingUses } from '../wgsl/reflect.js';
@@ -11,7 +12,7 @@ import { gated } from './gated.js';
 import type { RunOptions, SettledOptions } from './options.js';
 import { type RunWatchers, runFile } from './run.js';
 
-const LAUNCH_SCENARIO = fileURLToPath(new URL('../scenario/launch-scenario.js', import.meta.url));
+const LAUNCH_SCENARIO = ownFile('scenario/launch-scenario');
 
 /**
  * `given` is a launch file or a reproducer's folder; one that cannot be read throws an `InputError`. The report has one

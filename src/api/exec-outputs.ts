@@ -1,5 +1,5 @@
 // Checking any program by the files that it writes: what `detcheck exec --outputs` does, for programs and tests.
-import { z } from 'zod';
+import * as z from 'zod';
 import { rawLayoutSchema } from '../compare/files.js';
 import type { Report } from '../diagnose/report.js';
 import { diagnoseFiles } from '../exec/files/diagnose-files.js';

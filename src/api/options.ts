@@ -1,5 +1,5 @@
 // The options of a run, as programs and the command line give them, with their defaults.
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../base/errors.js';
 import type { EngineChoice } from '../device/open.js';
 import { type DiagnoseOptions, RACE_MODES } from '../diagnose/investigation.js';

@@ -1,9 +1,11 @@
 // Checking scenarios: what `detcheck run` does, for programs and tests.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DetcheckError, InputError } from '../base/errors.js';
 import { displayPath } from '../base/paths.js';
 import { secondsSince } from '../base/time.js';
+import { ownFile } from '../base/version.js';
 import { failedScenario } from '../diagnose/assemble.js';
 import type { Report, ScenarioReport } from '../diagnose/report.js';
 import { defaultName, findScenarios } from '../scenario/find.js';
@@ -41,14 +43,15 @@ export async function runFile(file: string, options: SettledOptions, watchers: R
   const name = defaultName(file);
   const started = performance.now();
   watchers.onStart?.(name);
-  const report = await supervise<RunJob, ScenarioReport>(
-    new URL('run-process.js', import.meta.url),
-    { file, options },
-    watchers,
-  ).catch((error) => {
-    if (!(error instanceof DetcheckError) || watchers.signal?.aborted) throw error;
-    return failedScenario({ name, path: displayPath(file), params: options.params, seed: options.seed }, error.message);
-  });
+  const report = await supervise<RunJob, ScenarioReport>(ownFile('api/run-process'), { file, options }, watchers).catch(
+    (error) => {
+      if (!(error instanceof DetcheckError) || watchers.signal?.aborted) throw error;
+      return failedScenario(
+        { name, path: displayPath(file), params: options.params, seed: options.seed },
+        error.message,
+      );
+    },
+  );
   return { ...report, seconds: secondsSince(started) };
 }
 

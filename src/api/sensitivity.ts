@@ -1,6 +1,8 @@
 // Measuring round-off: what `detcheck sensitivity` does, for programs and tests.
-import { z } from 'zod';
+
+import * as z from 'zod';
 import { InputError } from '../base/errors.js';
+import { ownFile } from '../base/version.js';
 import { FREEDOMS } from '../engine/variation.js';
 import { parseWith } from '../formats/text-file.js';
 import { defaultName, findScenarios } from '../scenario/find.js';
@@ -46,6 +48,6 @@ export async function sensitivity(
   const [file, ...others] = findScenarios([scenario]);
   if (others.length > 0) throw new InputError(`${scenario} holds ${others.length + 1} scenarios. Name one of them.`);
   watchers.onStart?.(defaultName(file));
-  const entry = new URL('sensitivity-process.js', import.meta.url);
+  const entry = ownFile('api/sensitivity-process');
   return supervise<SensitivityJob, SensitivityReport>(entry, { file, options }, watchers);
 }

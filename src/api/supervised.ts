@@ -25,7 +25,7 @@ const OUT_OF_MEMORY = /\bOOM\b|out of memory|bad_alloc/;
 
 /** `entry` is a module that calls `serve`. When this settles, the process is gone. */
 export function supervise<Job, Result>(
-  entry: URL,
+  entry: string,
   job: Job,
   { onProgress, onOutput, signal }: Watchers,
 ): Promise<Result> {

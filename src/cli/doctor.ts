@@ -1,6 +1,8 @@
 // `detcheck doctor`: which adapters there are, which one a check would use, and what to install.
+
 import type { Command } from 'commander';
 import type { Setup } from '../api/doctor-process.js';
+import { ownFile } from '../base/version.js';
 
 export function register(program: Command): void {
   program
@@ -11,11 +13,7 @@ export function register(program: Command): void {
         import('../api/supervised.js'),
         import('../report/adapters.js'),
       ]);
-      const { adapters, chosen } = await supervise<object, Setup>(
-        new URL('../api/doctor-process.js', import.meta.url),
-        {},
-        {},
-      );
+      const { adapters, chosen } = await supervise<object, Setup>(ownFile('api/doctor-process'), {}, {});
       console.log(describeSetup(adapters, chosen));
     });
 }

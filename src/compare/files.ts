@@ -1,5 +1,5 @@
 // Compares two plotfiles, NumPy files, raw dumps, or folders of these.
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import { type Dataset, openDataset, stemOf } from '../formats/dataset.js';

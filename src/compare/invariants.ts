@@ -1,5 +1,5 @@
 // Properties that a scenario's values must keep at every step, and the checker that watches them.
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, unreachable } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import { elementAt, fieldOf, numbersOf, splitComponents } from '../numeric/elements.js';

@@ -1,8 +1,10 @@
 // Compares the values of variables on one level, holding one slab of each plotfile in memory per thread.
+
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { errorFrom } from '../base/errors.js';
+import { ownFile } from '../base/version.js';
 import { type Box, type Overlap, offsetIn, shapeOf } from '../formats/plotfile/boxes.js';
 import type { Patches } from '../formats/plotfile/header.js';
 import { readableParts, withReaders } from '../formats/plotfile/reader.js';
@@ -41,9 +43,7 @@ export async function compareValues(task: ValuesTask): Promise<FieldComparison[]
     ...task,
     variables: variables.slice(firstOf(thread), firstOf(thread + 1)),
   }));
-  const workers = others.map(
-    (workerData) => new Worker(new URL('plotfile-worker.js', import.meta.url), { workerData }),
-  );
+  const workers = others.map((workerData) => new Worker(ownFile('compare/plotfile-worker'), { workerData }));
   try {
     const replies = workers.map(async (worker): Promise<FieldComparison[]> => {
       const [{ fields, error }] = await once(worker, 'message');

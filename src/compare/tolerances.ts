@@ -1,5 +1,5 @@
 // How far a field may lie from its reference, and the file that records it.
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../base/errors.js';
 import { jsonText } from '../base/json.js';
 import { unknownName } from '../base/suggest.js';

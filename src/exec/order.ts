@@ -1,8 +1,9 @@
 // What detcheck asks of one run of a program, and how that reaches each of its processes and threads.
+
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { deserialize, serialize } from 'node:v8';
+import { ownFile } from '../base/version.js';
 import type { RunSettings } from '../device/cpu/controls.js';
 import type { OpenOptions } from '../device/open.js';
 import type { TraceOptions } from '../trace/types.js';
@@ -18,7 +19,7 @@ export interface Order {
 /** Names the run's folder, which holds the order and receives a journal from each device. */
 export const ORDER_VARIABLE = 'DETCHECK_RUN';
 
-const PRELOAD = `--require ${JSON.stringify(fileURLToPath(new URL('guest/preload.js', import.meta.url)))}`;
+const PRELOAD = `--require ${JSON.stringify(ownFile('exec/guest/preload'))}`;
 
 export function writeOrder(folder: string, order: Order): void {
   writeFileSync(join(folder, 'order'), serialize(order));

@@ -1,7 +1,7 @@
 // One entry of a launch file's `bindings`: its schema, and the buffer or texture that it describes.
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import type { BufferResource, Size3, TextureResource } from '../base/launch.js';
 import { randomStream } from '../base/random.js';

@@ -1,7 +1,7 @@
 // Launch files: one dispatch written down, with its shader and inputs. docs/check.md describes the format.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../base/errors.js';
 import type { Binding, Launch } from '../base/launch.js';
 import { bindingAt } from '../base/launch.js';

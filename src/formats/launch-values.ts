@@ -1,6 +1,6 @@
 // Turns a launch file's fills and field values into bytes, laid out as WGSL lays out the variable's type.
 import { setFloat16 } from '@petamoriken/float16';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../base/errors.js';
 import type { Random } from '../base/random.js';
 import { unknownName } from '../base/suggest.js';

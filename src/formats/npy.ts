@@ -1,5 +1,5 @@
 // NumPy's `.npy` format. The header is a Python literal, which is parsed and never evaluated.
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import { copyStrided, splitComponents } from '../numeric/elements.js';
 import { cellCount, ELEMENT_BYTES, type ElementType, type Field, product } from '../numeric/field.js';

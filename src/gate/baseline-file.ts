@@ -1,7 +1,7 @@
 // The baseline file: its format, which is a promise, and updating it so that concurrent writers lose nothing.
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { addIfNew } from '../base/collections.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { jsonText } from '../base/json.js';

@@ -1,6 +1,6 @@
 // The config file, which holds suppressions for shaders that the user cannot edit.
 import { existsSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { SUPPRESSIBLE_KINDS } from '../base/verdict.js';
 import { readJsonFile } from '../formats/text-file.js';
 

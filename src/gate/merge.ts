@@ -1,6 +1,6 @@
 // Joining the reports of all shards into one, after making sure that they are all there and belong together.
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupBy } from '../base/collections.js';
 import { InputError } from '../base/errors.js';
 import { VERSION } from '../base/version.js';

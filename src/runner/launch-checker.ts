@@ -1,7 +1,9 @@
 // Spreading launches over worker threads that check them, beside the threads that run the repeats.
+
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { CheckOptions } from '../base/launch-findings.js';
+import { ownFile } from '../base/version.js';
 import { product } from '../numeric/field.js';
 import type { CapturedLaunch } from '../trace/types.js';
 import type { CheckOutcome, CheckTask } from './check-worker.js';
@@ -22,7 +24,7 @@ export class LaunchChecker {
 
   /** Lets the threads load while the first run is under way. */
   start(): Pool<CheckTask, CheckOutcome[]> {
-    this.pool ??= new Pool(new URL('check-worker.js', import.meta.url), 1);
+    this.pool ??= new Pool(ownFile('runner/check-worker'), 1);
     return this.pool;
   }
 

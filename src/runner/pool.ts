@@ -13,10 +13,10 @@ export class Pool<Task, Result> {
   private death?: unknown;
 
   /** `threads` start at once, and more as tasks need them. */
-  constructor(worker: URL, threads: number, workerData?: unknown) {
+  constructor(worker: string, threads: number, workerData?: unknown) {
     // Waiting on atomics would stop the event loop, which Dawn and console output both need.
     this.piscina = new Piscina({
-      filename: worker.href,
+      filename: worker,
       minThreads: threads,
       maxThreads: MOST_THREADS,
       idleTimeout: Infinity,

@@ -1,10 +1,12 @@
 // A scenario as a subject: its runs go to a pool of worker threads.
+
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { displayPath } from '../base/paths.js';
 import { awaitedLater } from '../base/promises.js';
+import { ownFile } from '../base/version.js';
 import { readToleranceFile } from '../compare/tolerances.js';
 import type { Field } from '../numeric/field.js';
 import type { ReductionMode } from '../reduce/index.js';
@@ -36,7 +38,7 @@ export async function openScenario(setup: ScenarioSetup, options: SubjectOptions
   const fileTolerances = options.tolerances === undefined ? undefined : readToleranceFile(options.tolerances);
   const cores = Math.min(availableParallelism(), options.repeat ?? Infinity);
   const limit = pLimit(options.workers ?? Math.min(cores, GPU_WORKERS));
-  const pool = new Pool(new URL('scenario-worker.js', import.meta.url), limit.concurrency, setup);
+  const pool = new Pool(ownFile('runner/scenario-worker'), limit.concurrency, setup);
   const ask = ((name, ...args) => limit(() => pool.run({ name, args }, setup.timeoutSeconds))) as Ask;
   const { name, params, hasReference, onGpu } = await ask('describe');
   if (!onGpu) limit.concurrency = options.workers ?? cores;

@@ -1,10 +1,9 @@
 // Loading a scenario file, checking its shape, and settling all that depends on its parameters.
-import { join } from 'node:path';
 import { createJiti } from 'jiti';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../base/errors.js';
 import { displayPath } from '../base/paths.js';
-import { PACKAGE_ROOT } from '../base/version.js';
+import { ownFile } from '../base/version.js';
 import { type Invariant, invariantsSchema } from '../compare/invariants.js';
 import { type Tolerances, tolerancesSchema } from '../compare/tolerances.js';
 import { parseWith } from '../formats/text-file.js';
@@ -94,8 +93,7 @@ export async function loadScenario(file: string, settings: ParamValues): Promise
 
 /** `detcheck` always means this copy, so a scenario can import it from a folder where it is not installed. */
 function importScenario(file: string): Promise<{ default?: unknown }> {
-  const dist = join(PACKAGE_ROOT, 'dist');
-  const alias = { 'detcheck/reduce': join(dist, 'reduce/index.js'), detcheck: join(dist, 'index.js') };
+  const alias = { 'detcheck/reduce': ownFile('reduce/index'), detcheck: ownFile('index') };
   // Its interop freezes `export let`, and its cache hands out CommonJS packages without their default export.
   return createJiti(import.meta.url, { alias, interopDefault: false, moduleCache: false }).import(file);
 }

@@ -1,5 +1,5 @@
 // A scenario's parameters: its defaults, with the user's settings checked against its rules.
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../base/errors.js';
 import { unknownName } from '../base/suggest.js';
 import type { ParamSpec, ParamSpecs, ParamValue } from './types.js';

@@ -118,7 +118,7 @@ describe('comparing', () => {
     const launch = JSON.stringify({ version: 1, shader: 'k.wgsl', workgroups: [1], bindings: { out: {} } });
     const program = `import { create, globals } from '${pathToFileURL(join(root, 'node_modules/webgpu/index.js'))}';
       import { readFileSync } from 'node:fs';
-      import { createKit } from '${pathToFileURL(join(root, 'dist/scenario/kit.js'))}';
+      import { createKit } from '${pathToFileURL(join(root, 'dist/index.js'))}';
       Object.assign(globalThis, globals);
       const kit = createKit(await (await create([]).requestAdapter()).requestDevice());
       const out = kit.buffer('out', 8);
@@ -156,11 +156,15 @@ describe('updating', () => {
   test('loses nothing when several processes write at once', async () => {
     const folder = scratch();
     const script = `
-      import { readBaseline, updateBaseline } from '${pathToFileURL(join(root, 'dist/gate/baseline-file.js'))}';
+      import { createJiti } from '${pathToFileURL(join(root, 'node_modules/jiti/lib/jiti.mjs'))}';
+      const source = ${JSON.stringify(join(root, 'src/gate/baseline-file.ts'))};
+      const { readBaseline, updateBaseline } = await createJiti(source).import(source);
       const [entry] = readBaseline(${JSON.stringify(PINNED)});
       for (let seed = 0; seed < 10; seed++) await updateBaseline('b.json', [{ ...entry, seed, scenario: process.argv[1] }]);`;
     const write = (name) =>
-      promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, name], { cwd: folder });
+      promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, name], {
+        cwd: folder,
+      });
     await Promise.all(['a', 'b', 'c', 'd'].map(write));
     expect(readBaseline(join(folder, 'b.json'))).toHaveLength(40);
     expect(readdirSync(folder)).toEqual(['b.json']);

@@ -5,13 +5,9 @@ import { ORDER_VARIABLE } from '../order.js';
 import { passOnEnvironment } from './inheritance.js';
 import { interceptWebGpu } from './intercept.js';
 
-/** adapter.ts and all that it imports, in one file that the build makes. */
-const ADAPTER = './adapter.bundle.js';
-
 const folder = process.env[ORDER_VARIABLE];
 if (folder !== undefined) {
-  const load = (): Promise<typeof import('./adapter.js')> => import(ADAPTER);
-  interceptWebGpu(async (toggles) => (await load()).tracedAdapter(folder, toggles));
+  interceptWebGpu(async (toggles) => (await import('./adapter.js')).tracedAdapter(folder, toggles));
   passOnEnvironment(folder);
   watchShaderFiles();
 }

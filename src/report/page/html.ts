@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../../base/version.js';
+import { ownFile } from '../../base/version.js';
 import type { Report, ScenarioReport } from '../../diagnose/report.js';
 import { describeGate, describeReportNotes } from '../gate.js';
 import { describeCoverage, describeSetting, describeVerdict } from '../summary.js';
@@ -76,6 +76,6 @@ function chartScripts(): string[] {
   return [
     join(d3, '../../dist/d3.min.js'),
     join(plot, '../../dist/plot.umd.min.js'),
-    join(PACKAGE_ROOT, 'dist/report/page/charts.js'),
+    ownFile('report/page/charts'),
   ].map((path) => readFileSync(path, 'utf8'));
 }
