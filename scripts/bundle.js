@@ -1,7 +1,7 @@
 // Joins the source into a few files. A check starts several processes and threads, and loading hundreds of modules in
 // each would be most of the time of a small one.
-import { readFileSync, rmSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { readFileSync, realpathSync, rmSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 
@@ -22,20 +22,26 @@ const ENTRIES = [
   'scenario/launch-scenario',
 ];
 
-/** Every process and thread needs a few parts of Zod, which comes as a hundred modules. Other packages stay outside. */
-const isInside = (id) => id === 'zod' || id.startsWith('.') || id.startsWith('src/') || isAbsolute(id);
-const ZOD_LICENCE = readFileSync(new URL('../node_modules/zod/LICENSE', import.meta.url), 'utf8');
+/** Every process and thread needs a few parts of these, and each comes as dozens of modules. Others stay outside. */
+const INCLUDED_PACKAGES = ['zod', '@petamoriken/float16'];
+
+function licencesOf({ moduleIds }) {
+  const folderOf = (name) => fileURLToPath(new URL(`../node_modules/${name}`, import.meta.url));
+  return INCLUDED_PACKAGES.filter((name) => moduleIds.some((id) => id.startsWith(realpathSync(folderOf(name)))))
+    .map((name) => `/*! ${name}\n${readFileSync(join(folderOf(name), 'LICENSE'), 'utf8')}*/`)
+    .join('\n');
+}
 
 rmSync(new URL('../dist/chunks', import.meta.url), { recursive: true, force: true });
 await build({
   cwd: fileURLToPath(new URL('..', import.meta.url)),
   input: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}.ts`])),
-  external: (id) => !isInside(id),
+  external: (id) => !(INCLUDED_PACKAGES.includes(id) || /^(\.|src\/)/.test(id) || isAbsolute(id)),
   tsconfig: 'tsconfig.build.json',
   output: {
     dir: 'dist',
     // Shared modules lie one folder down, as in the source, which `base/version.ts` relies on.
     chunkFileNames: 'chunks/[name].js',
-    banner: ({ moduleIds }) => (moduleIds.some((id) => /[\\/]zod[\\/]/.test(id)) ? `/*! Zod\n${ZOD_LICENCE}*/` : ''),
+    banner: licencesOf,
   },
 });

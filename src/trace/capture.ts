@@ -35,6 +35,10 @@ export class Capture implements Observer {
     this.awaitedKernels = request.firstOfKernels && new Set(request.firstOfKernels);
   }
 
+  needsCallSite(): boolean {
+    return this.stoppedAt === undefined;
+  }
+
   beforeDispatch(dispatch: PlayedDispatch): void {
     if (!this.wants(dispatch)) return;
     if (this.usedBytes > this.request.byteBudget) {

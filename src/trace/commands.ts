@@ -2,8 +2,9 @@
 import type { Size3 } from '../base/launch.js';
 import type { CallSite } from '../base/source.js';
 import type { DispatchRef } from '../base/verdict.js';
+import type { TracedGroup } from './bind-groups.js';
 import type { BindingUse, Kernel } from './kernel.js';
-import type { Region, TracedBuffer, TracedGroup } from './resources.js';
+import type { Region, TracedBuffer } from './resources.js';
 import type { Trace } from './types.js';
 
 export interface BoundGroup {
@@ -36,7 +37,7 @@ export interface Copy {
 export type Command =
   | Dispatch
   | Copy
-  | { kind: 'compute-pass'; descriptor: GPUComputePassDescriptor }
+  | { kind: 'compute-pass'; descriptor?: GPUComputePassDescriptor }
   | { kind: 'render-pass'; encode(encoder: GPUCommandEncoder): void };
 
 /** Bytes that pass between host and device. */
@@ -67,9 +68,11 @@ export interface PlayedDispatch {
   uses: BoundUse[];
 }
 
-/** Each of a tracer's optional jobs is one of these. Hooks run in queue order, except `recorded`. */
+/** Each of a tracer's optional jobs is one of these. Hooks run in queue order, except the first two. */
 export interface Observer {
   recorded?(dispatch: Dispatch): void;
+  /** Asked once, as the dispatch is recorded. Taking a call site costs more than the dispatch itself. */
+  needsCallSite?(dispatch: Dispatch): boolean;
   beforeDispatch?(dispatch: PlayedDispatch): void;
   afterDispatch?(dispatch: PlayedDispatch): void;
   afterCopy?(copy: Copy, hash: number): void;
@@ -84,7 +87,7 @@ export interface Observer {
 export function usesOf({ kernel, groups }: Dispatch): BoundUse[] {
   return kernel.uses.map(({ variable, reads, writes }) => {
     const bound = groups[variable.group];
-    let region = bound?.group.regions.get(variable.binding);
+    let region = bound?.group.regions.find(({ binding }) => binding === variable.binding)?.region;
     const shift = bound?.offsets[bound.group.dynamic.indexOf(variable.binding)];
     if (region && shift) region = { ...region, offset: region.offset + shift };
     return { variable, reads, writes, region, label: region?.resource.label || variable.name };

@@ -1,6 +1,7 @@
 // The `GPUDevice` that the program under test sees. Objects that it creates are the real ones, with a few hooks.
 import { isSharedArrayBuffer } from 'node:util/types';
 import { DetcheckError, InputError } from '../base/errors.js';
+import type { CallSite } from '../base/source.js';
 import { operationError, selectedBytes } from '../device/call-arguments.js';
 import type { Transfer } from './commands.js';
 import { expectUsage, RecordedCommands, type RecordingContext, RecordingEncoder } from './recorder.js';
@@ -25,7 +26,7 @@ export interface DeviceContext extends RecordingContext {
 }
 
 export function tracedDevice(device: GPUDevice, context: DeviceContext): GPUDevice {
-  const { pipelines, resources } = context;
+  const { pipelines, groups } = context;
   return overriding(device, context, {
     queue: tracedQueue(device.queue, context),
     createBuffer: (descriptor: GPUBufferDescriptor) => createBuffer(device, descriptor, context),
@@ -41,12 +42,7 @@ export function tracedDevice(device: GPUDevice, context: DeviceContext): GPUDevi
       context.paced(device.createRenderPipelineAsync(descriptor)),
     createCommandEncoder: (descriptor?: GPUCommandEncoderDescriptor) =>
       new RecordingEncoder(context, descriptor?.label),
-    createBindGroup(descriptor: GPUBindGroupDescriptor): GPUBindGroup {
-      const entries = [...descriptor.entries];
-      const group = device.createBindGroup({ label: descriptor.label, layout: descriptor.layout, entries });
-      resources.addGroup(group, entries, pipelines.dynamicBindingsOf(descriptor.layout));
-      return group;
-    },
+    createBindGroup: groups.create.bind(groups),
     pushErrorScope(): void {
       context.scopes.push(null);
     },
@@ -123,15 +119,15 @@ function createBuffer(device: GPUDevice, descriptor: GPUBufferDescriptor, contex
     usage: usage | added,
     mappedAtCreation: descriptor.mappedAtCreation ?? false,
   });
-  const resource: TracedBuffer = {
+  const resource = context.resources.add<TracedBuffer>({
     kind: 'buffer',
     object,
     label,
     size: object.size,
     usage,
-    createdAt: context.callSite(),
-  };
-  context.resources.add(resource);
+    // No kernel can bind a mappable buffer, so no finding names it.
+    createdAt: mappable ? undefined : context.callSite(),
+  });
   if (added & ~usage) Object.defineProperty(object, 'usage', { value: usage });
   if (mappable || descriptor.mappedAtCreation) watchMapping(resource, context);
   return owned(object, context);
@@ -143,12 +139,12 @@ function watchMapping(resource: TracedBuffer, context: DeviceContext): void {
   const { mapAsync, getMappedRange, unmap } = buffer;
   let writing = true;
   let written: { region: Region; bytes: Uint8Array }[] = [];
-  let mappedAt = resource.createdAt;
+  let mappedAt: CallSite | undefined;
   Object.assign(buffer, {
     mapAsync(...args: Parameters<GPUBuffer['mapAsync']>): Promise<undefined> {
       context.stream.flush();
       writing = args[0] === GPUMapMode.WRITE;
-      mappedAt = context.callSite();
+      mappedAt = context.eventSite();
       return context.paced(mapAsync.apply(buffer, args));
     },
     getMappedRange(...args: Parameters<GPUBuffer['getMappedRange']>): ArrayBuffer {

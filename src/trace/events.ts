@@ -20,6 +20,10 @@ export class EventLog implements Observer {
     private readonly position: { step: number; dispatch: number },
   ) {}
 
+  needsCallSite(): boolean {
+    return true;
+  }
+
   beforeDispatch({ command, at, hash, uses }: PlayedDispatch): void {
     this.written = [];
     const touches = uses.flatMap(({ region, label, reads, writes }) => {

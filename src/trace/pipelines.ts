@@ -100,6 +100,10 @@ export class Pipelines {
     return this.dynamicBindings.get(layout) ?? [];
   }
 
+  serialOf(object: object): number {
+    return getOrCreate(this.serials, object, () => ++this.serialCount);
+  }
+
   private describe({ label = '', layout, compute }: GPUComputePipelineDescriptor): PipelineDescription {
     const shader = this.shaders.get(compute.module) ?? foreign('shader module');
     const constants = Object.entries(compute.constants ?? {}).map(([name, value]) => [name, Number(value)]);
@@ -111,9 +115,10 @@ export class Pipelines {
 
   private adopt(pipeline: GPUComputePipeline, { kernel, groupLayouts }: PipelineDescription): GPUComputePipeline {
     this.kernels.set(pipeline, kernel);
-    // Dawn wraps a layout anew on each call, and the new wrapper would have no known dynamic offsets.
+    // Dawn wraps a layout anew on each call. The new wrapper would have no known dynamic offsets, and no bind groups.
     const wrapAnew = pipeline.getBindGroupLayout.bind(pipeline);
-    if (groupLayouts) pipeline.getBindGroupLayout = (index) => groupLayouts[index] ?? wrapAnew(index);
+    const layouts = [...(groupLayouts ?? [])];
+    pipeline.getBindGroupLayout = (index) => (layouts[index] ??= wrapAnew(index));
     return pipeline;
   }
 
@@ -130,10 +135,6 @@ export class Pipelines {
     const twins = this.creationsThisRun.get(key) ?? 0;
     if (typeof layout !== 'object') this.creationsThisRun.set(key, twins + 1);
     return `${key} ${twins}`;
-  }
-
-  private serialOf(object: object): number {
-    return getOrCreate(this.serials, object, () => ++this.serialCount);
   }
 
   private reuse<Created extends object>(key: string, create: () => Created): Created {

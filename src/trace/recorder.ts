@@ -1,6 +1,7 @@
 // Command encoders that only record. Playing waits until submit, when probes can go between any two commands.
 import type { CallSite } from '../base/source.js';
 import { type CopyArguments, inLongForm, selectedBytes } from '../device/call-arguments.js';
+import type { BindGroups } from './bind-groups.js';
 import type { BoundGroup, Command, Copy, Dispatch } from './commands.js';
 import type { Pipelines } from './pipelines.js';
 import type { Region, Resources } from './resources.js';
@@ -13,7 +14,10 @@ const NO_OFFSETS: readonly number[] = [];
 export interface RecordingContext {
   resources: Resources;
   pipelines: Pipelines;
+  groups: BindGroups;
   callSite(): CallSite | undefined;
+  /** The same, for the calls that only the event log reports. */
+  eventSite(): CallSite | undefined;
   recorded(dispatch: Dispatch): void;
   /** For a rule that the device cannot enforce, because it never sees the call as it was made. */
   invalid(message: string): void;
@@ -46,9 +50,9 @@ export class RecordingEncoder extends Labelled {
     super(label);
   }
 
-  beginComputePass(descriptor: GPUComputePassDescriptor = {}): RecordingPass {
+  beginComputePass(descriptor?: GPUComputePassDescriptor): RecordingPass {
     this.beginPass('beginComputePass', { kind: 'compute-pass', descriptor: frozen(descriptor) });
-    return new RecordingPass(this.context, this.commands, () => this.endPass(), descriptor.label);
+    return new RecordingPass(this.context, this.commands, () => this.endPass(), descriptor?.label);
   }
 
   beginRenderPass(descriptor: GPURenderPassDescriptor): GPURenderPassEncoder {
@@ -122,7 +126,7 @@ export class RecordingEncoder extends Labelled {
     this.expectOpen(name);
     if (from) expectUsage(this.context, name, from, 'COPY_SRC');
     if (name !== 'resolveQuerySet') expectUsage(this.context, name, to, 'COPY_DST');
-    this.commands.push({ kind: 'copy', name, from, to, encode, callSite: this.context.callSite() });
+    this.commands.push({ kind: 'copy', name, from, to, encode, callSite: this.context.eventSite() });
   }
 
   private beginPass(method: string, command: Command): void {
@@ -170,7 +174,7 @@ class RecordingPass extends Labelled {
     const chosen = length === undefined ? offsets : (offsets as Uint32Array).subarray(start, start + length);
     const groups = this.groups.slice();
     groups[index] = group
-      ? { group: this.context.resources.group(group), offsets: chosen ? [...chosen] : NO_OFFSETS }
+      ? { group: this.context.groups.traced(group), offsets: chosen ? [...chosen] : NO_OFFSETS }
       : undefined;
     this.groups = groups;
   }
@@ -212,7 +216,7 @@ class RecordingPass extends Labelled {
       groups,
       immediates,
       size,
-      callSite: context.callSite(),
+      callSite: undefined,
     };
     this.commands.push(dispatch);
     context.recorded(dispatch);
@@ -236,7 +240,9 @@ function frozen<Value>(value: Value): Value {
   if (Array.isArray(value)) return value.map(frozen) as Value;
   if (ArrayBuffer.isView(value)) return structuredClone(value);
   if (typeof value !== 'object' || value === null || isWebGpuObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, frozen(inner)])) as Value;
+  const copy = { ...value };
+  for (const key in copy) copy[key] = frozen(copy[key]);
+  return copy;
 }
 
 function isWebGpuObject(value: object): boolean {

@@ -1,4 +1,4 @@
-// What the tracer knows of buffers, textures and bind groups. The program keeps the real objects.
+// What the tracer knows of buffers and textures. The program keeps the real objects.
 import { InputError } from '../base/errors.js';
 import type { CallSite } from '../base/source.js';
 import { mix } from './hash.js';
@@ -10,6 +10,8 @@ interface ResourceBase {
   /** As the program declared it; the tracer adds copy usages of its own. */
   usage: number;
   createdAt?: CallSite;
+  /** In the order of creation. */
+  serial: number;
   /** Given at first use, since the order of creation can depend on garbage collection. */
   id?: number;
 }
@@ -38,36 +40,26 @@ export interface Region<Of extends Resource = Resource> {
   view?: TextureSelection;
 }
 
-export interface TracedGroup {
-  object: GPUBindGroup;
-  /** By binding number. Samplers and external textures have no region. */
-  regions: Map<number, Region>;
-  /** Binding numbers, in the order in which dynamic offsets apply. */
-  dynamic: number[];
-  hash?: number;
-}
-
 export class Resources {
   private readonly regions = new WeakMap<object, Region>();
-  private readonly groups = new WeakMap<GPUBindGroup, TracedGroup>();
+  private createdCount = 0;
   private usedCount = 0;
 
-  add(resource: Resource): void {
+  add<Added extends Resource>(described: Omit<Added, 'serial'>): Added {
+    const resource = Object.assign(described, { serial: this.createdCount++ }) as Added;
     this.regions.set(resource.object, { resource, offset: 0, size: resource.size });
+    return resource;
   }
 
   addView(texture: GPUTexture, view: TextureSelection): void {
     this.regions.set(view.object, { ...this.whole(texture), view });
   }
 
-  addGroup(object: GPUBindGroup, entries: readonly GPUBindGroupEntry[], dynamic: number[]): void {
-    const regions = new Map<number, Region>();
-    for (const { binding, resource } of entries) {
-      const region =
-        'buffer' in resource ? this.range(resource.buffer, resource.offset, resource.size) : this.regions.get(resource);
-      if (region) regions.set(binding, region);
-    }
-    this.groups.set(object, { object, regions, dynamic });
+  /** Nothing for a sampler or an external texture. */
+  bound(resource: GPUBindingResource): Region | undefined {
+    return 'buffer' in resource
+      ? this.range(resource.buffer, resource.offset, resource.size)
+      : this.regions.get(resource);
   }
 
   has(object: object): boolean {
@@ -83,10 +75,6 @@ export class Resources {
     return { resource, offset, size: size ?? resource.size - offset };
   }
 
-  group(object: GPUBindGroup): TracedGroup {
-    return this.groups.get(object) ?? foreign('bind group');
-  }
-
   idOf(resource: Resource): number {
     resource.id ??= this.usedCount++;
     return resource.id;
@@ -95,21 +83,13 @@ export class Resources {
   hashOf({ resource, offset, size }: Region): number {
     return mix(mix(mix(0, this.idOf(resource)), offset), size);
   }
-
-  hashOfGroup(group: TracedGroup): number {
-    group.hash ??= [...group.regions].reduce(
-      (hash, [binding, region]) => mix(mix(hash, binding), this.hashOf(region)),
-      0,
-    );
-    return group.hash;
-  }
 }
 
 export function overlap(a: Region, b: Region): boolean {
   return a.resource === b.resource && a.offset < b.offset + b.size && b.offset < a.offset + a.size;
 }
 
-function foreign(what: string): never {
+export function foreign(what: string): never {
   throw new InputError(
     `Expected a ${what} that was created on this run's device. Each run has a device of its own, so do not keep one between runs.`,
   );

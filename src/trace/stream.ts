@@ -21,7 +21,7 @@ export class Stream {
   /** A pass in which the caller may set any state. */
   pass(): GPUComputePassEncoder {
     this.forgetState();
-    return this.openPass ?? this.beginPass({});
+    return this.openPass ?? this.beginPass();
   }
 
   /** Whichever is open, for a command that changes no state. */
@@ -29,7 +29,7 @@ export class Stream {
     return this.openPass ?? this.encoder();
   }
 
-  beginPass(descriptor: GPUComputePassDescriptor): GPUComputePassEncoder {
+  beginPass(descriptor?: GPUComputePassDescriptor): GPUComputePassEncoder {
     this.openPass = this.encoder().beginComputePass(descriptor);
     this.forgetState();
     return this.openPass;
@@ -37,7 +37,7 @@ export class Stream {
 
   /** Sets only the state that has changed: each call into Dawn costs about a microsecond. */
   dispatch({ pipeline, groups, immediates, size }: Dispatch): void {
-    const pass = this.openPass ?? this.beginPass({});
+    const pass = this.openPass ?? this.beginPass();
     if (pipeline !== this.pipeline) pass.setPipeline(pipeline);
     for (let index = 0; index < Math.max(groups.length, this.groups.length); index++) {
       const bound = groups[index];

@@ -1,6 +1,7 @@
 // A run's queue, in order: plays each command, keeps the host log, and tells the observers.
 import { digestBytes } from '../numeric/digest.js';
 import type { Stress } from '../stress/stress.js';
+import type { TracedGroup } from './bind-groups.js';
 import {
   type Command,
   type Copy,
@@ -48,7 +49,8 @@ export class Timeline {
     this.logSend(mixDigest(hash, digest));
     this.timestamps.overwritten(upload.region);
     this.probe.written(upload.region.resource);
-    for (const observer of this.observers) observer.afterUpload?.({ ...upload, digest }, hash);
+    const { name, region, bytes, callSite } = upload;
+    for (const observer of this.observers) observer.afterUpload?.({ name, region, bytes, callSite, digest }, hash);
   }
 
   /** Returns what counts of it: nothing, if it holds only timestamps. */
@@ -99,7 +101,8 @@ export class Timeline {
       this.probe.anythingWritten();
       return hash;
     }
-    const at = { ...this.position, kernel: command.kernel.name, callSite: command.callSite };
+    const { step, dispatch } = this.position;
+    const at = { step, dispatch, kernel: command.kernel.name, callSite: command.callSite };
     const played: PlayedDispatch = { command, at, hash, history: this.history, uses: usesOf(command) };
     for (const observer of this.observers) observer.beforeDispatch?.(played);
     this.send(command);
@@ -125,10 +128,18 @@ export class Timeline {
     return hash;
   }
 
+  private hashOfGroup(group: TracedGroup): number {
+    group.hash ??= group.regions.reduce(
+      (hash, { binding, region }) => mix(mix(hash, binding), this.resources.hashOf(region)),
+      0,
+    );
+    return group.hash;
+  }
+
   private hashOf({ kernel, groups, immediates, size }: Dispatch): number {
     let hash = kernel.hash;
     for (const bound of groups) {
-      if (bound) hash = bound.offsets.reduce(mix, mix(hash, this.resources.hashOfGroup(bound.group)));
+      if (bound) hash = bound.offsets.reduce(mix, mix(hash, this.hashOfGroup(bound.group)));
     }
     if (immediates) hash = immediates.reduce(mix, hash);
     return Array.isArray(size)

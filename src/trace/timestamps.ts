@@ -22,7 +22,7 @@ export class Timestamps {
   dispatched({ groups }: Dispatch): void {
     if (!this.anyResolved) return;
     for (const bound of groups) {
-      for (const { resource } of bound?.group.regions.values() ?? []) this.ranges.delete(resource);
+      for (const { region } of bound?.group.regions ?? []) this.ranges.delete(region.resource);
     }
   }
 

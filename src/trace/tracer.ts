@@ -6,9 +6,10 @@ import type { CallSite } from '../base/source.js';
 import { digestBytes } from '../numeric/digest.js';
 import type { ElementType } from '../numeric/field.js';
 import { Stress } from '../stress/stress.js';
+import { BindGroups } from './bind-groups.js';
 import { callSite } from './call-site.js';
 import { Capture, Substitute } from './capture.js';
-import type { Transfer } from './commands.js';
+import type { Dispatch, Transfer } from './commands.js';
 import { type DeviceContext, tracedDevice } from './device.js';
 import { ElementTypes, type SeenType } from './element-types.js';
 import { EventLog } from './events.js';
@@ -82,16 +83,19 @@ export class Tracer {
     if (options.stepwise) observers.push({ afterDispatch: () => stream.flush() });
     observers.push(...Object.values(this.survey ?? {}), ...(this.events ? [this.events] : []));
 
+    const pipelines = Pipelines.forNewRun(real, stress);
     this.context = {
       resources,
       stream,
       timeline: this.timeline,
-      pipelines: Pipelines.forNewRun(real, stress),
+      pipelines,
+      groups: new BindGroups(real, resources, pipelines),
       // A program may leave its buffers to the garbage collector.
       alive: listener ? undefined : new Set(),
       scopes: [],
       callSite: observers.length > 0 ? () => callSite(listener?.inSource) : () => undefined,
-      recorded: (dispatch) => this.survey?.uploads.recorded(dispatch),
+      eventSite: () => (this.events ? this.context.callSite() : undefined),
+      recorded: (dispatch) => this.recorded(dispatch),
       fail: (error) => this.fail(error),
       invalid: (message) => this.fail(gpuFailure(message, callSite(listener?.inSource))),
       sent: () => listener?.sent(),
@@ -99,7 +103,7 @@ export class Tracer {
       paced: (promise) => listener?.paced(promise) ?? promise,
       destroyed: () => listener?.destroyed(),
     };
-    // These need no call sites, which are slow to take. Nudges dispatch too, so the variation is asked for after them.
+    // These need no call sites. Nudges dispatch too, so the variation is asked for after them.
     if (options.perturb) {
       observers.unshift(new Nudges(options.perturb, real, stream), new VariedArithmetic(options.perturb, real, stream));
     }
@@ -191,6 +195,15 @@ export class Tracer {
     if (this.failure === undefined) return;
     context.pipelines.forget();
     throw this.failure;
+  }
+
+  private recorded(dispatch: Dispatch): void {
+    let needsCallSite = false;
+    for (const observer of this.timeline.observers) {
+      observer.recorded?.(dispatch);
+      if (observer.needsCallSite?.(dispatch)) needsCallSite = true;
+    }
+    if (needsCallSite) dispatch.callSite = this.context.callSite();
   }
 
   private fail(error: unknown): void {

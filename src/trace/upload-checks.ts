@@ -10,6 +10,7 @@ import {
   type Transfer,
   usesOf,
 } from './commands.js';
+import type { Kernel } from './kernel.js';
 import { overlap, type Region, type Resource } from './resources.js';
 import type { UploadFinding } from './types.js';
 
@@ -28,6 +29,9 @@ interface Upload {
 /** How many of a buffer's unread uploads are remembered. */
 const UPLOADS_KEPT = 64;
 
+/** How many of each kernel's dispatches get a call site in any case. */
+const PLACED_DISPATCHES = 64;
+
 export class UploadChecks implements Observer {
   readonly findings: UploadFinding[] = [];
   private readonly reportedPlaces = new Set<string>();
@@ -35,6 +39,7 @@ export class UploadChecks implements Observer {
   /** Uploads that no submitted command has read yet, and the recorded reads that came after them. */
   private readonly unread = new WeakMap<Resource, { uploads: Upload[]; reads: WaitingRead[] }>();
   private readonly robbed = new WeakMap<Dispatch, [BoundUse, CallSite | undefined]>();
+  private readonly dispatchCounts = new Map<Kernel, number>();
   /** A render pass may fill anything. */
   private rendered = false;
 
@@ -46,6 +51,13 @@ export class UploadChecks implements Observer {
       waiting.reads.push({ dispatch, use, region });
       if (waiting.reads.length > UPLOADS_KEPT) waiting.reads.shift();
     }
+  }
+
+  /** Nothing foretells an overwritten upload, so a late one is placed only by its `writeBuffer`. */
+  needsCallSite(dispatch: Dispatch): boolean {
+    const count = (this.dispatchCounts.get(dispatch.kernel) ?? 0) + 1;
+    this.dispatchCounts.set(dispatch.kernel, count);
+    return count <= PLACED_DISPATCHES || usesOf(dispatch).some((use) => this.isNeverWritten(use));
   }
 
   afterUpload({ name, region, digest, callSite }: Transfer): void {
@@ -81,10 +93,13 @@ export class UploadChecks implements Observer {
       if (!use.region || !use.reads) continue;
       const { resource } = use.region;
       this.unread.delete(resource);
-      if (use.variable.access === 'read' && !this.filled.has(resource) && !this.rendered) {
-        this.report('never-written', dispatch, use, resource.createdAt);
-      }
+      if (this.isNeverWritten(use)) this.report('never-written', dispatch, use, resource.createdAt);
     }
+  }
+
+  private isNeverWritten({ region, reads, variable }: BoundUse): boolean {
+    if (!region || !reads || this.rendered) return false;
+    return variable.access === 'read' && !this.filled.has(region.resource);
   }
 
   private report(

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { openDevice } from '../../src/device/open.js';
 import { digestBytes } from '../../src/numeric/digest.js';
 import { Tracer } from '../../src/trace/tracer.js';
-import { pipelineOf } from '../support/commands.js';
+import { bindGroup, pipelineOf } from '../support/commands.js';
 import { dawnDevice, describeDawn, upload } from '../support/dawn.js';
 
 const ADD = `@group(0) @binding(0) var<storage, read_write> y: array<u32>;
@@ -167,6 +167,63 @@ function suite(open) {
     for (const code of [ADD, ADD, PAINT]) await trace({}, (device) => void pipelines.push(pipelineOf(device, code)));
     expect(pipelines[1]).toBe(pipelines[0]);
     expect(pipelines[2]).not.toBe(pipelines[0]);
+  });
+
+  test('hands out a bind group again only for the same layout, label and ranges', async () => {
+    const { outputs } = await trace({}, (device) => {
+      const [pipeline, twin] = [ADD, ADD].map((code) => pipelineOf(device, code));
+      const [y, z] = [0, 0].map(() => upload(device, new Uint32Array(66)));
+      const ranges = [{ buffer: y }, { buffer: z }, { buffer: y, offset: 256 }, { buffer: y, size: 4 }];
+      const groups = () => [
+        ...ranges.map((range) => bindGroup(device, pipeline.getBindGroupLayout(0), [range])),
+        bindGroup(device, twin.getBindGroupLayout(0), [ranges[0]]),
+        device.createBindGroup({
+          label: 'named',
+          layout: pipeline.getBindGroupLayout(0),
+          entries: [{ binding: 0, resource: ranges[0] }],
+        }),
+      ];
+      expect(new Set(groups()).size).toBe(6);
+      const again = () => bindGroup(device, pipeline.getBindGroupLayout(0), [{ buffer: z }]);
+      expect(again()).toBe(again());
+      for (const range of [...ranges, ...ranges]) submit(device, pipeline, range, (pass) => pass.dispatchWorkgroups(1));
+      return { y, z };
+    });
+    expect(outputs).toEqual({ y: digestOf(40, ...Array(63).fill(0), 20, 0), z: digestOf(20, ...Array(65).fill(0)) });
+  });
+
+  test('keeps apart the bind groups of two views of one texture', async () => {
+    await trace({}, (device) => {
+      const usage = GPUTextureUsage.STORAGE_BINDING;
+      const texture = device.createTexture({ size: [4, 4], mipLevelCount: 2, format: 'r32uint', usage });
+      const layout = pipelineOf(device, PAINT).getBindGroupLayout(0);
+      const views = [0, 1].map((baseMipLevel) => texture.createView({ baseMipLevel, mipLevelCount: 1 }));
+      expect(new Set(views.map((view) => bindGroup(device, layout, [view]))).size).toBe(2);
+    });
+  });
+
+  test('refuses a bind group of an earlier run', async () => {
+    let kept = null;
+    const program = (device) => {
+      kept ??= bindGroup(device, pipelineOf(device, ADD).getBindGroupLayout(0), [upload(device, Uint32Array.of(1))]);
+      device.createCommandEncoder().beginComputePass().setBindGroup(0, kept);
+    };
+    await trace({}, program);
+    await expect(trace({}, program)).rejects.toThrow("created on this run's device");
+  });
+
+  test('places an unwritten input and a captured launch, however late in the run', async () => {
+    const program = (device) => {
+      const read = pipelineOf(device, READ);
+      const filled = upload(device, Uint32Array.of(1), GPUBufferUsage.UNIFORM);
+      for (let round = 0; round < 100; round++) submit(device, read, { buffer: filled }, twice(1));
+      submit(device, read, { buffer: device.createBuffer({ size: 4, usage: GPUBufferUsage.UNIFORM }) }, twice(1));
+    };
+    const here = { file: import.meta.filename };
+    const { survey } = await trace({ survey: true }, program);
+    expect(survey.findings).toMatchObject([{ kind: 'never-written', callSite: here, at: { callSite: here } }]);
+    const { launches } = await trace({ capture: { dispatches: [199], byteBudget: 0 } }, program);
+    expect(launches).toMatchObject([{ at: { dispatch: 199, callSite: here } }]);
   });
 
   test('reports an invalid shader in every run', async () => {
