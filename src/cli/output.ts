@@ -1,10 +1,12 @@
 // Writing a report to the screen, or to the file that an option names.
-import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
+
+import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import picocolors from 'picocolors';
 import { InputError } from '../base/errors.js';
 import { replaceFile } from '../formats/atomic-file.js';
 import { accessing } from '../formats/file-errors.js';
+import { makeFolder } from '../formats/folders.js';
 import type { TextOptions } from '../report/terminal.js';
 
 /** `-` is standard output. */
@@ -24,7 +26,7 @@ export function prepareOutput(path: string | undefined): void {
   if (/\.([cm]?[jt]s|wgsl)$/.test(path))
     throw new InputError(`Output needs a file of its own, and ${path} is source code.`);
   accessing('write', path, () => {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
       throw new InputError(`Cannot write ${path}: it is a folder.`);
     }

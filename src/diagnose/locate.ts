@@ -1,11 +1,13 @@
 // Turning a place in a shader's string into a place in a file: one that the program read, or a saved copy.
-import { mkdirSync, writeFileSync } from 'node:fs';
+
+import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { displayPath } from '../base/paths.js';
 import type { Site } from '../base/source.js';
 import { IGNORE_MARK } from '../base/verdict.js';
 import { PACKAGE_ROOT } from '../base/version.js';
 import { accessing } from '../formats/file-errors.js';
+import { makeFolder } from '../formats/folders.js';
 import { readText } from '../formats/text-file.js';
 import { KERNEL_FILES } from '../reduce/kernels.js';
 import type { KernelSource } from '../trace/types.js';
@@ -113,7 +115,7 @@ export class Locator {
     const code = this.shaders.get(shaderName)?.code ?? '';
     this.saved.set(path, code);
     accessing('write', path, () => {
-      mkdirSync(SAVED_SHADERS, { recursive: true });
+      makeFolder(SAVED_SHADERS);
       writeFileSync(join(SAVED_SHADERS, '.gitignore'), '*\n');
       writeFileSync(path, code);
     });

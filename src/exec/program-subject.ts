@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { errorFrom } from '../base/errors.js';
 import { GRACE_SECONDS } from '../base/time.js';
 import type { OpenOptions } from '../device/open.js';
-import { makeTemporaryFolder } from '../formats/temporary-folder.js';
+import { makeTemporaryFolder } from '../formats/folders.js';
 import type { RunRecord, RunRequest, Subject } from '../runner/subject.js';
 import { programError, runChild } from './child.js';
 import { type DeviceTrace, deviceTrace } from './device-trace.js';

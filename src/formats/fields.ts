@@ -1,5 +1,5 @@
 // Saving fields as NumPy files or a plotfile, and loading them back.
-import { mkdirSync } from 'node:fs';
+
 import { join } from 'node:path';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import { checkChoice } from '../base/suggest.js';
@@ -9,6 +9,7 @@ import { replaceFile } from './atomic-file.js';
 import { MAX_LOADED_BYTES } from './binary-file.js';
 import { fileNameOf, openDataset, stemOf } from './dataset.js';
 import { accessing } from './file-errors.js';
+import { makeFolder } from './folders.js';
 import { encodeNpy } from './npy.js';
 import { overlapsOf, shapeOf, volume } from './plotfile/boxes.js';
 import { openPlotfile } from './plotfile/header.js';
@@ -22,7 +23,7 @@ export type SaveFormat = 'npy' | 'plotfile';
 export function saveFields(folder: string, fields: readonly Field[], format: SaveFormat): void {
   checkChoice('format', format, ['npy', 'plotfile']);
   const onGrid = format === 'plotfile' ? fieldsOfLargestGrid(fields) : [];
-  accessing('write', folder, () => mkdirSync(folder, { recursive: true }));
+  accessing('write', folder, () => makeFolder(folder));
   for (const field of fields.filter((each) => !onGrid.includes(each))) {
     const path = join(folder, fileNameOf(field.name));
     replaceFile(path, encodeNpy(field), { fsync: false });

@@ -1,5 +1,6 @@
 // Launch files: one dispatch written down, with its shader and inputs. docs/check.md describes the format.
-import { mkdirSync, writeFileSync } from 'node:fs';
+
+import { writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../base/errors.js';
@@ -9,6 +10,7 @@ import { unknownName } from '../base/suggest.js';
 import { bindingNames, parseShader, programOf, specialize } from '../wgsl/shader.js';
 import type { Program, Variable } from '../wgsl/tree.js';
 import { accessing } from './file-errors.js';
+import { makeFolder } from './folders.js';
 import { type BindingEntry, bindingSchema, readResource, sizeSchema } from './launch-bindings.js';
 import { readJsonFile, readText } from './text-file.js';
 
@@ -76,7 +78,7 @@ export function saveLaunch(folder: string, launch: Launch): string {
     return { format: resource.format, size: resource.levels[0].size, file };
   };
 
-  accessing('write', folder, () => mkdirSync(folder, { recursive: true }));
+  accessing('write', folder, () => makeFolder(folder));
   const program = programOf(launch);
   const entries = suppliedVariables(program).map(({ name, group, binding }) => {
     const bound = bindingAt(launch.bindings, { group, binding });

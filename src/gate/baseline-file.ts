@@ -1,5 +1,6 @@
 // The baseline file: its format, which is a promise, and updating it so that concurrent writers lose nothing.
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { addIfNew } from '../base/collections.js';
@@ -7,6 +8,7 @@ import { InputError, messageOf } from '../base/errors.js';
 import { jsonText } from '../base/json.js';
 import { replaceFile } from '../formats/atomic-file.js';
 import { accessing } from '../formats/file-errors.js';
+import { makeFolder } from '../formats/folders.js';
 import { readJsonFile } from '../formats/text-file.js';
 import { REDUCTION_MODES } from '../reduce/types.js';
 import { paramValueSchema } from '../scenario/params.js';
@@ -81,13 +83,19 @@ export async function updateBaseline(
   path: string,
   fresh: readonly BaselineEntry[],
 ): Promise<{ before: BaselineEntry[]; after: BaselineEntry[] }> {
-  accessing('write', path, () => mkdirSync(dirname(path), { recursive: true }));
+  accessing('write', path, () => makeFolder(dirname(path)));
   // It installs signal handlers as it loads, which only an update should cause.
   const { lock } = await import('proper-lockfile');
   const target = existsSync(path) ? realpathSync(path) : path;
-  const release = await lock(target, { realpath: false, retries: LOCK_RETRIES }).catch((error) => {
-    throw new InputError(`Cannot lock ${path}: ${messageOf(error)}.`);
-  });
+  const release = await lock(target, { realpath: false })
+    .catch((error) => {
+      // The library would retry after any error, and so wait a minute for a folder that cannot be written.
+      if (error.code !== 'ELOCKED') throw error;
+      return lock(target, { realpath: false, retries: LOCK_RETRIES });
+    })
+    .catch((error) => {
+      throw new InputError(`Cannot lock ${path}: ${messageOf(error)}.`);
+    });
   try {
     const before = readBaseline(path);
     const after = [...new Map([...before, ...fresh].map((entry) => [keyOf(entry), entry])).values()];

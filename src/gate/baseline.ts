@@ -9,7 +9,7 @@ import { firstDifference } from '../diagnose/repeats.js';
 import type { BaselineCheck, Finding, ScenarioReport, Upgrade, VariantReport } from '../diagnose/report.js';
 import { loadFields } from '../formats/fields.js';
 import { accessing } from '../formats/file-errors.js';
-import { makeTemporaryFolder } from '../formats/temporary-folder.js';
+import { makeFolder, makeTemporaryFolder } from '../formats/folders.js';
 import { NUMERICS_VERSION } from '../numeric/digest.js';
 import type { Field } from '../numeric/field.js';
 import { runDigest } from '../runner/subject.js';
@@ -145,7 +145,10 @@ export class Baseline {
     const { baselineOutputs: folder } = this.options;
     const { archive } = this;
     if (folder === undefined || archive === undefined) return;
-    accessing('write', folder, () => cpSync(join(archive, digest), join(folder, digest), { recursive: true }));
+    accessing('write', folder, () => {
+      makeFolder(folder);
+      cpSync(join(archive, digest), join(folder, digest), { recursive: true });
+    });
   }
 
   private dropOutputs(entries: readonly BaselineEntry[]): void {

@@ -1,8 +1,10 @@
 // Copying the starter scenario and a CI template into a project.
-import { constants, copyFileSync, existsSync, mkdirSync } from 'node:fs';
+
+import { constants, copyFileSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PACKAGE_ROOT } from '../base/version.js';
 import { accessing } from '../formats/file-errors.js';
+import { makeFolder } from '../formats/folders.js';
 
 /** Each maps a path in the project to one in `templates/`. */
 const SCENARIO = { 'scenarios/sum/scenario.ts': 'sum/scenario.ts', 'scenarios/sum/sum.wgsl': 'sum/sum.wgsl' };
@@ -20,7 +22,7 @@ export function writeStarter(folder: string, ci: CiSystem): { path: string; writ
     const path = join(folder, name);
     if (existsSync(path)) return { path, written: false };
     accessing('write', path, () => {
-      mkdirSync(dirname(path), { recursive: true });
+      makeFolder(dirname(path));
       copyFileSync(join(PACKAGE_ROOT, 'templates', template), path, constants.COPYFILE_EXCL);
     });
     return { path, written: true };

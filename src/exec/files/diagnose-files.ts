@@ -1,5 +1,6 @@
 // Reruns any program and judges it by the files that it writes. Its kernels are out of sight, so no cause is named.
-import { cpSync, mkdirSync, readdirSync } from 'node:fs';
+
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { addIfNew, groupBy } from '../../base/collections.js';
 import { InputError } from '../../base/errors.js';
@@ -10,6 +11,7 @@ import type { Setting } from '../../diagnose/file-report.js';
 import type { Progress } from '../../diagnose/investigation.js';
 import type { Finding, ScenarioReport, VariantFinding } from '../../diagnose/report.js';
 import { accessing } from '../../formats/file-errors.js';
+import { makeFolder } from '../../formats/folders.js';
 import { ComparisonTally } from './comparison-tally.js';
 import { compareNumbers } from './difference.js';
 import { type ProgramOptions, type ProgramRun, ProgramRuns } from './program-runs.js';
@@ -103,7 +105,7 @@ export async function diagnoseFiles(
 }
 
 function prepareKeepFolder(folder: string): void {
-  accessing('write', folder, () => mkdirSync(folder, { recursive: true }));
+  accessing('write', folder, () => makeFolder(folder));
   if (readdirSync(folder).length > 0) {
     throw new InputError(`--keep needs a new or empty folder, and ${folder} holds files.`);
   }

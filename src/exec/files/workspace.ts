@@ -1,4 +1,5 @@
 // A private copy of the working folder, which is restored before each run and then yields the files that the run wrote.
+
 import {
   type BigIntStats,
   constants,
@@ -14,6 +15,7 @@ import {
 } from 'node:fs';
 import { dirname, join, parse, posix, relative } from 'node:path';
 import { accessing } from '../../formats/file-errors.js';
+import { makeFolder } from '../../formats/folders.js';
 import type { FolderPlan, PlanEntry } from './folder-plan.js';
 import type { Patterns } from './patterns.js';
 
@@ -42,7 +44,7 @@ export class Workspace {
     const imitationOf = (path: string): string => join(scratch, relative(parse(original).root, path));
     this.folder = imitationOf(original);
     accessing('write', this.folder, () => {
-      mkdirSync(this.folder, { recursive: true });
+      makeFolder(this.folder);
       for (let child = original; child !== dirname(child); child = dirname(child)) {
         for (const sibling of listable(dirname(child))) {
           if (sibling !== child) symlinkSync(sibling, imitationOf(sibling));
@@ -68,7 +70,7 @@ export class Workspace {
     this.walk('', (path, status) => {
       if (status.isFile() && !untouched.has(identityOf(status)) && outputs.matches(path)) {
         written.push({ path, size: Number(status.size), writtenAtMs: Number(status.mtimeNs) / 1e6 });
-        mkdirSync(dirname(join(destination, path)), { recursive: true });
+        makeFolder(dirname(join(destination, path)));
         renameSync(join(this.folder, path), join(destination, path));
       }
       return true;

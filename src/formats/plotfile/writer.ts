@@ -1,8 +1,10 @@
 // Writes an AMReX plotfile, a box at a time: version 1, no ghost cells, one data file per level.
-import { appendFileSync, closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+
+import { appendFileSync, closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bytesOf } from '../../numeric/elements.js';
 import { accessing } from '../file-errors.js';
+import { makeFolder } from '../folders.js';
 import { type Box, extent } from './boxes.js';
 import type { Geometry, LevelGeometry } from './header.js';
 
@@ -79,7 +81,7 @@ function writeLevel(folder: string, plan: PlotfilePlan, level: number): void {
   const { names, type, dimensions, nodal } = plan;
   const boxes = plan.levels[level].boxes.map((box) => boxText(box, dimensions, nodal));
   const [places, minima, maxima]: string[][] = [[], [], []];
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   const file = openSync(join(folder, 'Cell_D_00000'), 'w');
   let offset = 0;
   const append = (bytes: Uint8Array): void => {
