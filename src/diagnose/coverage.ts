@@ -1,6 +1,7 @@
 // What was race-checked over all variants, and what was not.
 import { getOrCreate } from '../base/collections.js';
 import type { LaunchCoverage } from '../base/launch-findings.js';
+import { isFloat } from '../numeric/field.js';
 import { forbidsNaN, type OutputLayout, type RunRecord } from '../runner/subject.js';
 import type { RaceMode } from './investigation.js';
 import type { Locator } from './locate.js';
@@ -54,7 +55,9 @@ export function coverageOf(variants: readonly VariantDiagnosis[], mode: RaceMode
     unexecutedLines: linesOnly('unexecutedLines', 'executedLines'),
     unrepeatedBarrierLoops: linesOnly('unrepeatedBarrierLoops', 'repeatedBarrierLoops'),
     renderPasses: sum(({ survey }) => survey.renderPasses),
-    untypedOutputs: outputsWhere((_, { untyped, allowNaN }) => untyped === true && !allowNaN),
+    untypedOutputs: outputsWhere(
+      (_, { untyped, type, mixed, allowNaN }) => untyped === true && !allowNaN && (!mixed || isFloat(type)),
+    ),
     overwrittenCheckpoints: outputsWhere(
       (name, layout, { outputs, checkpointedFloats: read }) =>
         read !== undefined && forbidsNaN(layout) && !Object.hasOwn(outputs, name) && !Object.hasOwn(read, name),

@@ -3,9 +3,9 @@ import { roundOffOf } from '../compare/comparison.js';
 import { compareFieldSets } from '../compare/fields.js';
 import { sliceOfWidest } from '../compare/slice.js';
 import { type Tolerance, type Tolerances, toleranceFor } from '../compare/tolerances.js';
-import { numbersOf, viewOf } from '../numeric/elements.js';
-import { componentNames, elementLabel, type Field, isFloat } from '../numeric/field.js';
-import { type Expectation, fieldsOf, type RunRecord } from '../runner/subject.js';
+import { componentNames, type Field, isFloat } from '../numeric/field.js';
+import { type Expectation, fieldsOf, forbidsNaN, type RunRecord } from '../runner/subject.js';
+import { findNaNs } from './nan.js';
 import type { Reduction, ReferenceCheck, WrongFinding } from './report.js';
 
 export async function judge(
@@ -14,7 +14,14 @@ export async function judge(
   reduction: Reduction,
 ): Promise<{ references: ReferenceCheck[]; findings: WrongFinding[] }> {
   const fields = fieldsOf(record.outputValues ?? {}, record.layouts);
-  const allowsNaN = ({ name }: Field): boolean => record.layouts?.[name]?.allowNaN === true;
+  const { layouts = {} } = record;
+  const searched = [...fields, ...fieldsOf(record.checkpointedFloats ?? {}, layouts)]
+    .filter(({ name }) => layouts[name] && forbidsNaN(layouts[name]))
+    .map((field) => ({ output: field.name, ...findNaNs(field, layouts[field.name]) }));
+  // NaN bits that are all padding or integers may match a reference's.
+  const allowsNaN = ({ name }: Field): boolean =>
+    layouts[name]?.allowNaN === true ||
+    searched.some(({ output, count, lookalikes }) => output === name && count === 0 && lookalikes);
   const references = await Promise.all(
     expectations.map(async ({ source, load }): Promise<ReferenceCheck> => {
       const { fields: expected, notes = {}, tolerances } = await load(reduction);
@@ -37,10 +44,9 @@ export async function judge(
         fields: all.filter(({ passed }) => !passed),
       })),
     ...(record.invariants?.violations ?? []).map((violation) => ({ ...wrong, cause: 'invariant' as const, violation })),
-    ...[...fields, ...fieldsOf(record.checkpointedFloats ?? {}, record.layouts)]
-      .filter((field) => !allowsNaN(field) && !record.layouts?.[field.name]?.untyped)
-      .flatMap(nansIn)
-      .map((nans) => ({ ...wrong, cause: 'nan' as const, ...nans })),
+    ...searched.flatMap(({ output, element, count }) =>
+      element === undefined ? [] : { ...wrong, cause: 'nan' as const, output, element, count },
+    ),
   ];
   return { references, findings };
 }
@@ -63,17 +69,4 @@ function completed(
 /** An f64 output is a number on the host, which the device computed in f32 at best. */
 function halfTheDigits({ type }: Field): number {
   return Number(roundOffOf(type === 'f64' ? 'f32' : type).toPrecision(2));
-}
-
-function nansIn(field: Field): { output: string; element: string; count: number }[] {
-  if (!isFloat(field.type)) return [];
-  const values = field.type === 'f32' ? viewOf('f32', field.bytes) : numbersOf(field);
-  let count = 0;
-  let first = -1;
-  for (let index = values.length - 1; index >= 0; index--) {
-    if (!Number.isNaN(values[index])) continue;
-    count++;
-    first = index;
-  }
-  return count > 0 ? [{ output: field.name, element: elementLabel(field, first), count }] : [];
 }

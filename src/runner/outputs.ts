@@ -6,6 +6,7 @@ import { checkLayout, ELEMENT_BYTES } from '../numeric/field.js';
 import type { OutputSpec } from '../scenario/types.js';
 import type { SeenType } from '../trace/element-types.js';
 import type { Tracer, Value } from '../trace/tracer.js';
+import { soleScalar } from '../wgsl/reflect.js';
 import type { OutputLayout } from './subject.js';
 
 export class OutputReader {
@@ -36,6 +37,7 @@ export class OutputReader {
     if (typeof output === 'object' && output !== null && this.tracer.owns(output)) {
       const buffer = output as GPUBuffer;
       this.describe(name, this.tracer.elementType(buffer), buffer.size - (buffer.size % 4));
+      this.addViews(this.layouts[name], buffer);
       return buffer;
     }
     const isNumbers = Array.isArray(output) && output.every((element) => typeof element === 'number');
@@ -49,11 +51,20 @@ export class OutputReader {
     return bytes;
   }
 
+  private addViews(layout: OutputLayout, buffer: GPUBuffer): void {
+    layout.views = this.tracer.viewsOf(buffer);
+    if (!layout.untyped) return;
+    layout.mixed = layout.views.findLast(
+      ({ type, start, end }) => end - start === buffer.size && type.kind !== 'buffer' && !soleScalar(type),
+    );
+  }
+
   /** Plain numbers are always f64; anything else is bytes, which the scenario may read as it likes. */
   private describe(name: string, seen: SeenType | undefined, byteLength: number, plain = false): void {
     const spec = Object.hasOwn(this.specs, name) ? this.specs[name] : {};
     const declared = plain ? undefined : spec.type;
-    const layout = { ...spec, type: declared ?? seen?.type ?? 'u32', untyped: !declared && (!seen || seen.guessed) };
+    const untyped = !declared && (!seen || seen.guessed);
+    const layout = { ...spec, type: declared ?? seen?.type ?? 'u32', untyped, declared: declared !== undefined };
     if (declared ?? seen) checkLayout(name, layout, byteLength / ELEMENT_BYTES[layout.type]);
     this.layouts[name] = layout;
   }

@@ -5,6 +5,7 @@ import type { AdapterDescription } from '../device/open.js';
 import { ELEMENT_BYTES, type Field, type FieldLayout, isFloat, layoutFits } from '../numeric/field.js';
 import type { ReductionMode } from '../reduce/index.js';
 import type { ParamValues } from '../scenario/params.js';
+import type { BufferView } from '../trace/buffer-views.js';
 import { digestText } from '../trace/hash.js';
 import type { Digests, Trace, TraceOptions } from '../trace/types.js';
 
@@ -33,11 +34,17 @@ export type Values = Record<string, Uint8Array>;
 export interface OutputLayout extends FieldLayout {
   /** True when `type` is only a guess, since nothing declares it. */
   untyped?: boolean;
+  /** True when the scenario gives `type`. */
+  declared?: boolean;
   allowNaN?: boolean;
+  /** Of a buffer. */
+  views?: BufferView[];
+  /** When the buffer has no one type because it holds structures: the view that says where its floats are. */
+  mixed?: BufferView;
 }
 
-export function forbidsNaN({ type, untyped, allowNaN }: OutputLayout): boolean {
-  return isFloat(type) && !untyped && !allowNaN;
+export function forbidsNaN({ type, untyped, mixed, allowNaN }: OutputLayout): boolean {
+  return !allowNaN && (mixed !== undefined || (isFloat(type) && !untyped));
 }
 
 export interface RunRecord extends Trace {

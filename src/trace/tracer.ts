@@ -7,6 +7,7 @@ import { digestBytes } from '../numeric/digest.js';
 import type { ElementType } from '../numeric/field.js';
 import { Stress } from '../stress/stress.js';
 import { BindGroups } from './bind-groups.js';
+import { type BufferView, BufferViews } from './buffer-views.js';
 import { callSite } from './call-site.js';
 import { Capture, Substitute } from './capture.js';
 import type { Dispatch, Transfer } from './commands.js';
@@ -50,7 +51,7 @@ export class Tracer {
   readonly probe: Probe;
   private readonly context: DeviceContext;
   private readonly events?: EventLog;
-  private readonly survey?: { classes: LaunchClasses; uploads: UploadChecks; types: ElementTypes };
+  private readonly survey?: { classes: LaunchClasses; uploads: UploadChecks; types: ElementTypes; views: BufferViews };
   private readonly steps: PendingDigests[] = [];
   private outputs: PendingDigests = [];
   private dispatchesAtCheckpoint = -1;
@@ -74,6 +75,7 @@ export class Tracer {
         classes: new LaunchClasses(this.probe, real.limits.maxComputeWorkgroupsPerDimension),
         uploads: new UploadChecks(),
         types: new ElementTypes(),
+        views: new BufferViews(),
       };
     }
     if (options.events) this.events = new EventLog(this.probe, resources, position);
@@ -148,6 +150,11 @@ export class Tracer {
   /** What the shaders say the buffer holds. Known only in a survey. */
   elementType(buffer: GPUBuffer): SeenType | undefined {
     return this.survey?.types.of(this.context.resources.whole(buffer).resource);
+  }
+
+  /** Known only in a survey. */
+  viewsOf(buffer: GPUBuffer): BufferView[] {
+    return this.survey?.views.of(this.context.resources.whole(buffer).resource) ?? [];
   }
 
   async collect(): Promise<Trace> {
