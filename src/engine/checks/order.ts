@@ -3,6 +3,7 @@ import type { OrderDependentFinding, OrderEffect } from '../../base/launch-findi
 import type { Variable } from '../../wgsl/tree.js';
 import { type AccessSite, isExchange, isWeakExchange } from './census.js';
 import { compareSchedules, isPermutation, isRoundOff, summarize, type VariableDifference } from './difference.js';
+import { influenceOf } from './influence.js';
 import { isBetweenAtomics } from './races.js';
 import type { Conflict, Updates } from './replay.js';
 import type { CheckedTrial, Found, Trial, Trials } from './trials.js';
@@ -16,6 +17,8 @@ interface Contest {
   /** The most updates of one cell, and for floats the largest partial sum. */
   terms: number;
   peak: number;
+  /** Whether the code lets the variable's values act on another. */
+  reaches(variable: Variable): boolean;
 }
 
 export interface OrderFindings extends Noise {
@@ -44,6 +47,7 @@ function contestsOf(trials: Trials, checked: readonly CheckedTrial[]): Contest[]
       conflicts: conflicts.filter((conflict) => conflict.region === region),
       terms: sites.reduce((sum, site) => sum + most(site, 'mostOnOneCell'), 1),
       peak: holdsFloats ? Math.max(...sites.map((site) => most(site, 'peak'))) : 0,
+      reaches: influenceOf(trials.subject.program, region.variable),
     };
   });
 }
@@ -53,7 +57,9 @@ function blame(contest: Contest, all: readonly Contest[], differences: VariableD
   const own = differences.filter(({ variable }) => variable === contest.variable);
   // A variable that ends alike can act only through the values that its atomics return.
   const observed = contest.variable.space === 'workgroup' || contest.sites.some(({ atomic }) => atomic?.resultUsed);
-  const elsewhere = differences.filter(({ variable }) => !all.some((other) => other.variable === variable));
+  const elsewhere = differences.filter(
+    ({ variable }) => contest.reaches(variable) && !all.some((other) => other.variable === variable),
+  );
   return observed ? [...own, ...elsewhere] : own;
 }
 
