@@ -28,7 +28,8 @@ export interface Difference {
 
 /** Two schedules that give different results. */
 export interface Witness {
-  seeds: [number, number];
+  /** Of the check that chose them. No seed of a run names them: they may switch at a race, or pair two workgroups. */
+  seed: number;
   difference: Difference;
 }
 

@@ -32,11 +32,13 @@ const FIELDS_LISTED = 8;
 
 export function describeFinding(finding: Finding): FindingWords {
   const words = wordsOf(finding);
-  const reproducer =
-    'reproducer' in finding && finding.reproducer
-      ? [`Reproducer: detcheck check ${shellWord(finding.reproducer)}`]
-      : [];
-  return { ...words, details: [...words.details, ...suppressionWords(finding), ...reproducer] };
+  return { ...words, details: [...words.details, ...suppressionWords(finding), ...reproducerWords(finding)] };
+}
+
+function reproducerWords(finding: Finding): string[] {
+  if (!('reproducer' in finding && finding.reproducer)) return [];
+  const seed = 'witness' in finding ? finding.witness?.seed : undefined;
+  return [`Reproducer: detcheck check ${shellWord(finding.reproducer)}${seed ? ` --seed ${seed}` : ''}`];
 }
 
 export function labelledPlaces(finding: Finding): { site: Site; label: string }[] {

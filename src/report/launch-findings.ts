@@ -65,8 +65,8 @@ function differenceText({ element, values, differing, maxRelative }: Difference)
   return `${element} is ${values[0]} or ${values[1]}; ${counted(differing, 'value differs', 'values differ')}${size}`;
 }
 
-function witnessText({ seeds, difference }: Witness): string {
-  return `Under schedules ${seeds[0]} and ${seeds[1]}, ${differenceText(difference)}.`;
+function witnessText({ difference }: Witness): string {
+  return `Under two schedules, ${differenceText(difference)}.`;
 }
 
 function outOfBoundsEffect({ access, texture, difference, severity }: OutOfBoundsFinding): string {

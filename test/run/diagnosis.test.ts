@@ -182,6 +182,20 @@ describe('a finding', () => {
     expect(JSON.parse(replay.stdout).verdict).toBe('race');
   });
 
+  test.each([
+    ['race', code('y[0] += x[i];')],
+    ['order-dependent', APPEND],
+  ])('of kind %s names a command that shows its witness again', async (kind, shader) => {
+    const { scenario, cwd, text } = await runScenario(`apply(DOUBLE); apply(${shader}); return { y };`, {
+      args: ['--reproducers=bugs', '--seed=41'],
+    });
+    const command = /Reproducer: detcheck (.*)/.exec(text)[1].split(' ');
+    const replay = await detcheck([...command, '--engine=cpu', '-n2', '--json=-'], { cwd });
+    const [{ witness }] = scenario.findings;
+    expect(witness.seed).toBe(41);
+    expect(JSON.parse(replay.stdout).scenarios[0].findings).toMatchObject([{ kind, witness }]);
+  });
+
   test('is made of a wait that never ends', async () => {
     const { code: exitCode, scenario } = await runScenario(
       `apply(DOUBLE); apply(${code('while (atomicLoad(&next) == 0u) {}', COUNTER)}); return { y };`,

@@ -95,7 +95,7 @@ function findingFor(
     variable: contest.variable.name,
     operations: sites.flatMap(({ atomic }) => atomic?.name ?? []),
     effect: effectOf(contest, blamed),
-    witness: { seeds: [pair[0].plan.schedule.seed, pair[1].plan.schedule.seed], difference: summarize(blamed) },
+    witness: { seed: trials.options.seed, difference: summarize(blamed) },
   };
   return { finding, trials: pair };
 }

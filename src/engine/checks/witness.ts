@@ -34,7 +34,7 @@ export function findWitness(trials: Trials, race: FoundRace, noise: Noise): void
     const all = compareSchedules(trials, trial, rival);
     const differences = still.includes(plan) ? all : noise.beyond(all);
     if (differences.length === 0) continue;
-    finding.witness = { seeds: [trial.plan.schedule.seed, plan.schedule.seed], difference: summarize(differences) };
+    finding.witness = { seed: trials.options.seed, difference: summarize(differences) };
     race.trials = [trial, rival];
     return;
   }
