@@ -5,9 +5,10 @@ import type { RunRecord, RunRequest } from '../runner/subject.js';
 import type { CapturedLaunch } from '../trace/types.js';
 import { blame, firstHostDifference, type Source } from './blame.js';
 import { differingElement } from './element.js';
+import { hostShareOf } from './host-share.js';
 import { firstSeed, type Investigation, isNaiveSum, type Occurrence } from './investigation.js';
-import { compareValues, hostDiffers, type Parting, type Tally } from './repeats.js';
-import type { Divergence, GrowthPoint, HostFinding, UnexplainedFinding } from './report.js';
+import { compareValues, firstDifference, hostDiffers, type Parting, type Tally } from './repeats.js';
+import type { Divergence, GrowthPoint, HostFinding, HostShare, UnexplainedFinding } from './report.js';
 import { differOnlyInStaleBytes, findUnmoved } from './stale.js';
 
 const LEAST_TRIES = 8;
@@ -20,6 +21,9 @@ export interface Placement {
   occurrence?: Occurrence;
   /** The ids of the kernels of all dispatches that put a difference into the outputs. */
   kernels: Set<string | undefined>;
+  hostShare?: HostShare;
+  /** When a replay of the first run differed from it: where, and whether the host had sent anything else. */
+  replayed?: { divergence: Divergence; sendsDiffer: boolean };
   /** Places it anew, as if these kernels had not differed. If that leaves none, the first is to blame after all. */
   without?(cleared: ReadonlySet<string | undefined>): Promise<Placement>;
 }
@@ -42,13 +46,15 @@ export async function placeDivergence(
   );
   for (const record of [traced.first, traced.differing]) if (record) tally.addSpread(record, first);
   const coarse = atOutput(first, tally, parting);
-  if (!traced.differing) return { divergence: coarse, origin: 'unknown', kernels: new Set() };
+  const host = hostIn(first, traced.first, traced.differing);
+  if (!traced.differing) return { ...host, divergence: coarse, origin: 'unknown', kernels: new Set() };
   const growth = growthOf(traced.first, traced.differing, first.layouts);
   const pair: [number, number] = [seeds[0], traced.seed];
   const sources = await sourcesOf(investigation, traced.first, traced.differing, pair, faultyKernels);
-  if (sources.length === 0) return { divergence: coarse, origin: 'host', growth, kernels: new Set() };
+  if (sources.length === 0) return { ...host, divergence: coarse, origin: 'host', growth, kernels: new Set() };
   const placeAt = async (blamed: Source[]): Promise<Placement> => ({
     ...(await inspect(investigation, blamed[0], pair, first.layouts)),
+    ...host,
     origin: 'dispatch',
     growth,
     kernels: new Set(blamed.map(({ event }) => event.kernelId)),
@@ -58,6 +64,14 @@ export async function placeDivergence(
     },
   });
   return placeAt(sources);
+}
+
+function hostIn(first: RunRecord, replay: RunRecord, differing?: RunRecord): Pick<Placement, 'hostShare' | 'replayed'> {
+  const hostShare = hostShareOf(first, replay, differing);
+  if (hostShare?.outcome !== 'some') return { hostShare };
+  const { step, name } = firstDifference(first, replay);
+  const divergence = { step, dispatch: null, buffer: name, index: null };
+  return { hostShare, replayed: { divergence, sendsDiffer: hostDiffers(first.host, replay.host) } };
 }
 
 async function sourcesOf(

@@ -3,13 +3,14 @@ import { findingKey } from '../base/launch-findings.js';
 import { siteOf } from '../base/source.js';
 import type { RunRecord } from '../runner/subject.js';
 import type { CapturedLaunch } from '../trace/types.js';
-import type { Placement } from './divergence.js';
+import { type Placement, placeHostDifference } from './divergence.js';
+import { unsteadyNames } from './host-share.js';
 import { type Investigation, isNaiveSum } from './investigation.js';
 import type { LedgerEntry } from './launch-ledger.js';
 import type { RaceCheck } from './races.js';
 import { type Suspicion, withReach } from './reach.js';
 import type { Tally } from './repeats.js';
-import type { CheckedFinding, NaiveSumFinding, VariantFinding } from './report.js';
+import type { CheckedFinding, HostFinding, NaiveSumFinding, VariantFinding } from './report.js';
 
 /** A finding with what backs it. */
 export interface Evidence {
@@ -33,11 +34,15 @@ export async function launchEvidence(
   const diverging = placement?.occurrence;
   const naive = diverging && isNaiveSum(diverging.launch.at.kernel) ? diverging.launch : undefined;
   const blamed = diverging && !naive && investigation.options.races !== 'off' ? await races.checkOne(diverging) : [];
-  const context = { investigation, survey, replays: survey.adapter.engine === 'cpu' || tally.runsByDigest.size === 1 };
+  const replays = survey.adapter.engine === 'cpu' || tally.runsByDigest.size === 1;
+  const unsteady = unsteadyNames(placement?.hostShare);
+  const context = { investigation, survey, replays: replays && !unsteady, unsteady };
   const evidence = await Promise.all(
     [...races.ledger.entries.values()].map(async (entry): Promise<Evidence> => {
       const suspicion = suspicionOf(entry, blamed, placement);
-      const finding = await withReach(context, entry, suspicion);
+      // A difference that was traced to the atomics may be the host's, if it went through the host or met its uploads.
+      const isDoubted = unsteady && entry.finding.kind === 'order-dependent' && !isNaiveSum(entry.finding.at.kernel);
+      const finding = await withReach(context, entry, isDoubted ? 'none' : suspicion);
       const explains = suspicion !== 'none' && finding.severity === 'error';
       const { launch } = entry.occurrences.find((each) => each.launch.at === finding.at) ?? entry.occurrences[0];
       return {
@@ -96,21 +101,34 @@ function naiveSumIn({ kernel: { file, code }, at }: CapturedLaunch): NaiveSumFin
   });
 }
 
+/** `found` is what the repeats showed of the host. A replay shows more, where their read-backs already differed. */
+export async function hostEvidence(
+  investigation: Investigation,
+  found: HostFinding | undefined,
+  placement?: Placement,
+): Promise<Evidence[]> {
+  const replayed = placement?.replayed;
+  const { firstRun = 0 } = investigation.options;
+  const finding = found ?? (replayed?.sendsDiffer ? await placeHostDifference(investigation, firstRun) : undefined);
+  const isFromDevice = placement === undefined || placement.origin === 'dispatch';
+  if (finding) return [{ finding, explains: replayed !== undefined || !isFromDevice }];
+  return replayed && isFromDevice ? [unexplained({ origin: 'host', divergence: replayed.divergence }, false)] : [];
+}
+
 /** A divergence that could not be had again is not called unexplained if a known fault can reach the outputs. */
-export function lastResort(
-  { origin, divergence, occurrence }: Placement,
-  evidence: readonly Evidence[],
-  checking: boolean,
-): Evidence[] {
+export function lastResort(placement: Placement, evidence: readonly Evidence[], checking: boolean): Evidence[] {
   const couldExplain = evidence.some(({ finding }) => finding.severity === 'error' && CAUSES.has(finding.kind));
-  if (origin === 'unknown' && couldExplain) return [];
-  const finding = {
-    kind: 'unexplained' as const,
-    severity: 'error' as const,
-    sites: [],
-    origin,
-    divergence,
-    checked: checking && occurrence !== undefined,
+  return placement.origin === 'unknown' && couldExplain ? [] : [unexplained(placement, checking)];
+}
+
+function unexplained(
+  { origin, divergence, occurrence }: Pick<Placement, 'origin' | 'divergence' | 'occurrence'>,
+  checking: boolean,
+): Evidence {
+  const checked = checking && occurrence !== undefined;
+  return {
+    finding: { kind: 'unexplained', severity: 'error', sites: [], origin, divergence, checked },
+    explains: true,
+    launch: occurrence?.launch,
   };
-  return [{ finding, explains: true, launch: occurrence?.launch }];
 }

@@ -3,6 +3,7 @@ import type { Binding } from '../base/launch.js';
 import { findingKey } from '../base/launch-findings.js';
 import type { FieldComparison } from '../compare/comparison.js';
 import { isRoundOffPattern } from '../compare/comparison.js';
+import { isPartOf } from '../numeric/field.js';
 import { STRAY_RELATIVE, STRAY_SHARE } from '../numeric/floats.js';
 import { sameContents } from '../runner/launch.js';
 import type { RunRecord } from '../runner/subject.js';
@@ -10,7 +11,7 @@ import { ALL_OUTPUTS } from '../runner/subject.js';
 import { blame } from './blame.js';
 import { checkOptions, type Investigation, type Occurrence } from './investigation.js';
 import type { LedgerEntry } from './launch-ledger.js';
-import { compareValues, isWider } from './repeats.js';
+import { compareValues, differingNames, isWider } from './repeats.js';
 import type { CheckedFinding, Reach, VariantFinding } from './report.js';
 
 const WITNESS_WORK = 2 ** 27;
@@ -31,6 +32,8 @@ export interface ReachContext {
   survey: RunRecord;
   /** False when reruns differ of their own accord, so that a difference has to be traced to the launch. */
   replays: boolean;
+  /** Outputs that the host varies, so that no difference in them proves anything. */
+  unsteady?: readonly string[];
 }
 
 /** `sole`: a difference in the outputs was traced to its kernel alone. `shared`: to other kernels too. */
@@ -100,9 +103,13 @@ export function undecidedFindings(
       ? [finding.at.kernel]
       : [],
   );
+  const hostVaries = findings.some((each) => each.kind === 'host' || ('origin' in each && each.origin === 'host'));
+  const advice = hostVaries
+    ? 'Make the host repeat itself, and check again.'
+    : '--engine cpu replays runs exactly, and can.';
   return [...new Set(kernels)].map(
     (kernel) =>
-      `The result of kernel "${kernel}" can vary, and reruns could not tell whether that reaches an output. --engine cpu replays runs exactly, and can.`,
+      `The result of kernel "${kernel}" can vary, and reruns could not tell whether that reaches an output. ${advice}`,
   );
 }
 
@@ -121,7 +128,7 @@ function isRoundOff({ pattern, mismatches, differing }: FieldComparison): boolea
 }
 
 async function substitute(
-  { investigation, survey, replays }: ReachContext,
+  { investigation, survey, replays, unsteady = [] }: ReachContext,
   { launch, seed }: Occurrence,
   results: [Binding[], Binding[]],
   excusesRoundOff: boolean,
@@ -144,9 +151,10 @@ async function substitute(
   const sameInputs = [a, b].every(({ launches }) => sameContents(launches?.[0]?.bindings ?? [], launch.bindings));
   if (!sameInputs) return { outcome: 'undecided' };
   if (!replays && !blame(a.events ?? [], b.events ?? []).carriers.has(dispatch)) return { outcome: 'intermediate' };
+  if (differingNames(a, b).every((name) => unsteady.includes(name))) return { outcome: 'undecided' };
   const movedBeyond = (relative?: number): FieldComparison[] =>
     compareValues(b.outputValues ?? {}, a.outputValues ?? {}, survey.layouts, relative).filter(
-      ({ differing }) => differing > 0,
+      ({ name, differing }) => differing > 0 && !unsteady.some((each) => isPartOf(name, each)),
     );
   const moved = movedBeyond();
   if (moved.length === 0) return { outcome: 'output' };

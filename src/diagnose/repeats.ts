@@ -12,6 +12,9 @@ import type { Investigation } from './investigation.js';
 const SMALL_OUTPUT_BYTES = 2 ** 22;
 const FIRST_FEW = 2;
 
+/** Stands for an output's name when steps that hold no values differ in number. */
+const STEP_COUNT = 'the number of steps';
+
 /** Where a run first differs from the first run. */
 export interface Parting {
   run: number;
@@ -119,14 +122,25 @@ export function compareValues(
   });
 }
 
+function namesThatDiffer(a: Digests = {}, b: Digests = {}): string[] {
+  return Object.keys({ ...a, ...b }).filter((name) => a[name] !== b[name]);
+}
+
 export function firstDifference(a: StepDigests, b: StepDigests): Omit<Parting, 'run'> {
-  const differing = (x: Digests = {}, y: Digests = {}): string | undefined =>
-    Object.keys({ ...x, ...y }).find((name) => x[name] !== y[name]);
   for (let index = 0; index < Math.max(a.steps.length, b.steps.length); index++) {
-    const name = differing(a.steps[index], b.steps[index]);
+    const [name] = namesThatDiffer(a.steps[index], b.steps[index]);
     if (name !== undefined) return { step: index + 1, name };
   }
-  return { step: Math.min(a.finalStep, b.finalStep), name: differing(a.outputs, b.outputs) ?? 'the number of steps' };
+  const [name = STEP_COUNT] = namesThatDiffer(a.outputs, b.outputs);
+  return { step: Math.min(a.finalStep, b.finalStep), name };
+}
+
+/** The outputs, and the checkpointed values that differ at any step. */
+export function differingNames(a: StepDigests, b: StepDigests): string[] {
+  const longer = a.steps.length >= b.steps.length ? a : b;
+  const inSteps = longer.steps.flatMap((_, index) => namesThatDiffer(a.steps[index], b.steps[index]));
+  const count = a.steps.length === b.steps.length ? [] : [STEP_COUNT];
+  return [...new Set([...inSteps, ...namesThatDiffer(a.outputs, b.outputs), ...count])];
 }
 
 /** Whether uploads or commands differed although all that was read back until then was equal. */

@@ -109,6 +109,8 @@ export interface VariantReport {
   firstDivergence: Divergence | null;
   /** For each output, the largest difference between the first run and any of `runs` others. */
   spread?: { runs: number; fields: FieldComparison[] };
+  /** Given when the host may add to the spread. */
+  hostShare?: HostShare;
   /** Where the first run and another differ. */
   slice?: Slice;
   /** The difference between two runs, step by step. */
@@ -121,6 +123,12 @@ export interface VariantReport {
   notes: Notes;
   baseline?: BaselineCheck;
 }
+
+export type HostShare =
+  /** These outputs and checkpointed values differed between two runs under one schedule of the CPU engine. */
+  | { outcome: 'some'; names: string[] }
+  /** What the host sent or returned differed too, and a GPU cannot replay a run to show why. */
+  | { outcome: 'unknown' };
 
 export interface BaselineCheck {
   file: string;
@@ -212,7 +220,7 @@ export interface LineSet {
 
 /** What putting another result of the launch into a whole rerun did to the outputs. */
 export interface Reach {
-  /** `undecided`: the launch did not get the same inputs again. */
+  /** `undecided`: the launch did not get the same inputs again, or the host varies the outputs that it feeds. */
   outcome: 'output' | 'intermediate' | 'undecided';
   /** With `intermediate`: for how many of the finding's launches that was tried. */
   launches?: number;
@@ -243,7 +251,7 @@ export interface NaiveSumFinding extends FindingBase<'order-dependent'> {
 }
 
 export interface HostFinding extends FindingBase<'host'> {
-  /** The two runs that differed. */
+  /** The two runs that differed. One number twice means that run and its replay. */
   runs: [number, number];
   /** The first call that differed; absent when it did not happen again. */
   call?: { what: 'data' | 'command'; name: string; target?: string; step: number; callSite?: CallSite };

@@ -1,7 +1,14 @@
 // Diagnosing one variant: its repeats and race checks side by side, then the cause of whatever differed.
 import type { Expectation, RunRecord } from '../runner/subject.js';
 import { placeDivergence, placeHostDifference } from './divergence.js';
-import { besideNaiveSums, clearedKernels, type Evidence, lastResort, launchEvidence } from './evidence.js';
+import {
+  besideNaiveSums,
+  clearedKernels,
+  type Evidence,
+  hostEvidence,
+  lastResort,
+  launchEvidence,
+} from './evidence.js';
 import type { Investigation } from './investigation.js';
 import { judge } from './judge.js';
 import { RaceCheck } from './races.js';
@@ -53,7 +60,7 @@ export async function diagnoseVariant(
     placement = await placement.without(cleared);
     evidence = await launchEvidence(investigation, survey, races, tally, placement);
   }
-  if (host) evidence.push({ finding: host, explains: placement !== undefined && placement.origin !== 'dispatch' });
+  evidence.push(...(await hostEvidence(investigation, host, placement)));
   if (placement && !evidence.some(({ explains }) => explains)) {
     evidence.push(...lastResort(placement, evidence, checking));
   }
@@ -70,6 +77,7 @@ export async function diagnoseVariant(
     digests: { steps, outputs, finalStep },
     firstDivergence: placement?.divergence ?? null,
     spread: tally.spreadRuns > 0 ? { runs: tally.spreadRuns, fields: [...tally.spread.values()] } : undefined,
+    hostShare: placement?.origin === 'dispatch' ? placement.hostShare : undefined,
     slice: tally.slice,
     growth: placement?.growth,
     references,

@@ -95,7 +95,7 @@ function reachWords(reach: Reach | undefined, unbounded = false): string[] {
     ];
   }
   if (reach.outcome === 'undecided') {
-    return ['Whether it reaches an output is undecided: reruns gave the launch other inputs.'];
+    return ['Whether it reaches an output is undecided: reruns differed for other reasons too.'];
   }
   if (!reach.field) return ['The difference reaches the outputs.'];
   const { name, relative } = reach.field;
@@ -121,8 +121,9 @@ function hostWords({ runs, call }: HostFinding): FindingWords {
   const detail = call
     ? `The first is in step ${call.step}: ${subject} ${call.what === 'data' ? 'sent other data' : 'was not the same call, or had other sizes or bindings'}.`
     : 'It did not happen again in further runs, so the call is not known.';
+  const pair = runs[0] === runs[1] ? `run ${runs[0]} and its replay` : `runs ${listed(runs)}`;
   return {
-    headline: `The host sent different uploads or commands in runs ${listed(runs)}, although it had read back the same`,
+    headline: `The host sent different uploads or commands in ${pair}, although it had read back the same`,
     siteLabels: [],
     details: [detail],
     fix: "Look for Math.random, clocks, and state that outlives a run. A scenario's `random` is the same in every repeat.",

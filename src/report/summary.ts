@@ -5,6 +5,7 @@ import type {
   Coverage,
   Divergence,
   Finding,
+  HostShare,
   LineSet,
   ReferenceCheck,
   Report,
@@ -66,7 +67,7 @@ export function variantRows({ variants }: ScenarioReport): Rows {
 /** Where a variant's runs part, and why. */
 export function describeDivergence(
   { findings }: ScenarioReport,
-  { reduction, firstDivergence, envelope }: VariantReport,
+  { reduction, control, firstDivergence, hostShare, envelope }: VariantReport,
 ): string[] {
   if (!firstDivergence) return [];
   const own = findings.filter(({ reductions }) => reductions.includes(reduction));
@@ -82,8 +83,17 @@ export function describeDivergence(
   if (causes.length > 0 && bystanders.length > 0) {
     sentences.push(`It does not start from ${listed(bystanders.map(nameAsCause))}.`);
   }
+  if (hostShare && !control) sentences.push(describeHostShare(hostShare));
   if (envelope) sentences.push(describeEnvelope('The spread', envelope, causes.some(isUnbounded)));
   return sentences;
+}
+
+function describeHostShare(share: HostShare): string {
+  if (share.outcome === 'unknown') {
+    return 'What the host sent or returned differed too. That may only follow from what it read back, or add to the spread; --engine cpu can tell.';
+  }
+  const verb = share.names.length === 1 ? 'differs' : 'differ';
+  return `Under one schedule, ${firstFew(share.names)} still ${verb}, so the host adds to the spread.`;
 }
 
 function nameAsCause(finding: Finding): string {

@@ -32,6 +32,18 @@ describe('verdicts', () => {
     expect(readdirSync(temporary)).toEqual([]);
   });
 
+  test('random numbers after a read-back that atomics changed are not put down to the atomics', async () => {
+    const { outcome, scenario } = await exec(
+      "const s = await open(); s.run('tickets'); await s.read(); s.write(Math.random() * 2 ** 32); s.run('clean'); await s.read();",
+    );
+    expect(outcome).toEqual([1, 'host']);
+    expect(scenario.findings.map(({ kind, severity }) => `${severity} ${kind}`)).toEqual([
+      'error host',
+      'error order-dependent',
+    ]);
+    expect(scenario.variants[0].hostShare).toEqual({ outcome: 'some', names: ['read-back 2'] });
+  });
+
   test('the order of atomics is traced to its dispatch, line and call site', async () => {
     const { outcome, scenario } = await exec(
       "const s = await open(); s.run('clean'); s.run('tickets'); await s.read();",

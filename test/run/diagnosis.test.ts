@@ -42,6 +42,45 @@ describe('the host', () => {
     const { scenario, variant } = await runScenario(body);
     expect(kinds(scenario)).toEqual(['error order-dependent']);
     expect(variant.firstDivergence).toMatchObject({ dispatch: 1, buffer: 'y' });
+    expect(variant.hostShare).toBeUndefined();
+  });
+
+  describe('that varies beside atomics', () => {
+    const relay = (values) => `apply(${APPEND}); const read = new Float32Array(await kit.read(y));
+      device.queue.writeBuffer(x, 0, ${values});
+      const z = kit.buffer('z', 64); apply(DOUBLE, 1, { x, y: z });`;
+    const NOISY = relay('read.sort().map((value) => value + Math.random())');
+
+    test('shares the blame with those that change an output by themselves', async () => {
+      const { scenario, variant, text } = await runScenario(`${NOISY} return { y, z };`);
+      expect(scenario.findings).toMatchObject([
+        { kind: 'host', explains: [null], call: { name: 'writeBuffer', target: 'x' } },
+        { kind: 'order-dependent', severity: 'error', explains: [null], reach: { field: { name: 'y' } } },
+      ]);
+      expect(variant.hostShare).toEqual({ outcome: 'some', names: ['z'] });
+      expect(text).toMatch(/Under\sone\sschedule,\sz\sstill\sdiffers/);
+    });
+
+    test('takes it from those whose effect it hides', async () => {
+      const { code: exitCode, scenario } = await runScenario(`${NOISY} return { z };`);
+      expect([exitCode, ...kinds(scenario)]).toEqual([1, 'error host', 'warning order-dependent']);
+      expect(scenario.findings[1]).toMatchObject({ explains: [], reach: { outcome: 'undecided' } });
+      expect(scenario.problems).toEqual([expect.stringContaining('Make the host repeat itself')]);
+    });
+
+    test('is found in a value that it only returns', async () => {
+      const { scenario } = await runScenario(`apply(${APPEND}); return { y, noise: Math.random() };`);
+      expect(scenario.findings).toMatchObject([
+        { kind: 'order-dependent', severity: 'error' },
+        { kind: 'unexplained', origin: 'host', divergence: { buffer: 'noise' } },
+      ]);
+    });
+
+    test('makes no error of an order that stays in an intermediate', async () => {
+      const body = `const list = kit.buffer('list', 64); apply(${APPEND}, 1, { x, y: list });
+        apply(${COUNT}, 1, { x: list, y }); return { y, noise: Math.random() };`;
+      expect(kinds((await runScenario(body)).scenario)).toEqual(['error unexplained', 'warning order-dependent']);
+    });
   });
 
   test('value that varies with no help from the device is unexplained', async () => {
