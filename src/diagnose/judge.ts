@@ -3,28 +3,34 @@ import { roundOffOf } from '../compare/comparison.js';
 import { compareFieldSets } from '../compare/fields.js';
 import { sliceOfWidest } from '../compare/slice.js';
 import { type Tolerance, type Tolerances, toleranceFor } from '../compare/tolerances.js';
-import { componentNames, type Field, isFloat } from '../numeric/field.js';
+import { componentNames, type Field, isFloat, isPartOf } from '../numeric/field.js';
 import { type Expectation, fieldsOf, forbidsNaN, type RunRecord } from '../runner/subject.js';
 import { findNaNs } from './nan.js';
 import type { Reduction, ReferenceCheck, WrongFinding } from './report.js';
+import { withFloatsApart } from './structures.js';
 
 export async function judge(
   record: RunRecord,
   expectations: readonly Expectation[],
   reduction: Reduction,
 ): Promise<{ references: ReferenceCheck[]; findings: WrongFinding[] }> {
-  const fields = fieldsOf(record.outputValues ?? {}, record.layouts);
+  const outputs = fieldsOf(record.outputValues ?? {}, record.layouts);
   const { layouts = {} } = record;
-  const searched = [...fields, ...fieldsOf(record.checkpointedFloats ?? {}, layouts)]
+  const searched = [...outputs, ...fieldsOf(record.checkpointedFloats ?? {}, layouts)]
     .filter(({ name }) => layouts[name] && forbidsNaN(layouts[name]))
     .map((field) => ({ output: field.name, ...findNaNs(field, layouts[field.name]) }));
   // NaN bits that are all padding or integers may match a reference's.
   const allowsNaN = ({ name }: Field): boolean =>
-    layouts[name]?.allowNaN === true ||
+    Object.entries(layouts).some(([output, { allowNaN }]) => allowNaN && isPartOf(name, output)) ||
     searched.some(({ output, count, lookalikes }) => output === name && count === 0 && lookalikes);
   const references = await Promise.all(
     expectations.map(async ({ source, load }): Promise<ReferenceCheck> => {
-      const { fields: expected, notes = {}, tolerances } = await load(reduction);
+      const { fields: given, notes = {}, tolerances } = await load(reduction);
+      // Only words, as another engine or `--save` gives them, can be taken apart like the output's.
+      const areWords = ({ name }: Field): boolean => given.some((each) => each.name === name && each.type === 'u32');
+      const [fields, expected] = [outputs, given].map((list) =>
+        list.flatMap((field) => (areWords(field) ? withFloatsApart(field, layouts[field.name]) : field)),
+      );
       const compared = compareFieldSets(fields, expected, completed(tolerances, fields, allowsNaN));
       const names = new Set(compared.map(({ name }) => name));
       const uncompared = fields.flatMap(componentNames).filter((name) => !names.has(name));

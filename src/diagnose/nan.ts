@@ -4,7 +4,8 @@ import { ELEMENT_BYTES, elementLabel, type Field, type FloatType, isFloat } from
 import type { OutputLayout } from '../runner/subject.js';
 import type { BufferView } from '../trace/buffer-views.js';
 import { describeOffset, soleScalar } from '../wgsl/reflect.js';
-import type { ScalarKind, Type } from '../wgsl/types.js';
+import type { Type } from '../wgsl/types.js';
+import { scalarFinder } from './structures.js';
 
 export interface NaNs {
   count: number;
@@ -13,9 +14,6 @@ export interface NaNs {
   /** Whether padding or integers have the bits of one. */
   lookalikes: boolean;
 }
-
-/** What a view has at a byte offset: null outside it, and undefined in its padding. */
-type ScalarAt = (byteOffset: number) => ScalarKind | undefined | null;
 
 type FloatTest = (byteOffset: number, type: FloatType) => boolean;
 
@@ -79,20 +77,5 @@ function declaredFloats(views: readonly BufferView[]): FloatTest {
   return (byteOffset) => {
     const answers = finders.map((isFloatAt) => isFloatAt(byteOffset));
     return answers.includes(true) || !answers.includes(false);
-  };
-}
-
-function scalarFinder({ type, origin, start, end }: BufferView): ScalarAt {
-  if (type.kind === 'buffer') return () => null;
-  // An output may be nothing but NaN, so the layout of an array's element is worked out once.
-  const period = type.kind === 'array' && type.count === undefined ? type.stride : undefined;
-  const lookUp = (offset: number): ScalarKind | undefined => describeOffset('', type, offset).scalar;
-  const known = new Map<number, ScalarKind | undefined>();
-  return (byteOffset) => {
-    if (byteOffset < start || byteOffset >= end) return null;
-    if (period === undefined) return lookUp(byteOffset - origin);
-    const offset = (byteOffset - origin) % period;
-    if (!known.has(offset)) known.set(offset, lookUp(offset));
-    return known.get(offset);
   };
 }

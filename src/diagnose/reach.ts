@@ -153,9 +153,10 @@ async function substitute(
   if (!replays && !blame(a.events ?? [], b.events ?? []).carriers.has(dispatch)) return { outcome: 'intermediate' };
   if (differingNames(a, b).every((name) => unsteady.includes(name))) return { outcome: 'undecided' };
   const movedBeyond = (relative?: number): FieldComparison[] =>
-    compareValues(b.outputValues ?? {}, a.outputValues ?? {}, survey.layouts, relative).filter(
-      ({ name, differing }) => differing > 0 && !unsteady.some((each) => isPartOf(name, each)),
-    );
+    compareValues(b.outputValues ?? {}, a.outputValues ?? {}, survey.layouts, {
+      relative,
+      floatsApart: excusesRoundOff,
+    }).filter(({ name, differing }) => differing > 0 && !unsteady.some((each) => isPartOf(name, each)));
   const moved = movedBeyond();
   if (moved.length === 0) return { outcome: 'output' };
   const roundOff = excusesRoundOff ? movedBeyond(STRAY_RELATIVE).every(isRoundOff) : undefined;

@@ -7,6 +7,7 @@ import { type Slice, sliceOfWidest } from '../compare/slice.js';
 import { fieldsOf, type RunRecord, type RunRequest, type Values } from '../runner/subject.js';
 import type { Digests, HostLog } from '../trace/types.js';
 import type { Investigation } from './investigation.js';
+import { withFloatsApart } from './structures.js';
 
 /** Outputs up to this size are read back from every run that differs; larger ones from the first few. */
 const SMALL_OUTPUT_BYTES = 2 ** 22;
@@ -112,13 +113,15 @@ export function compareValues(
   values: Values,
   others: Values,
   layouts: RunRecord['layouts'],
-  relative?: number,
+  { relative, floatsApart }: { relative?: number; floatsApart?: boolean } = {},
 ): FieldComparison[] {
   return fieldsOf(values, layouts).flatMap((field) => {
     const bytes = others[field.name];
-    return bytes?.length === field.bytes.length
-      ? compareFields(field, { ...field, bytes }, { allowNaN: true, relative })
-      : [];
+    if (bytes?.length !== field.bytes.length) return [];
+    const [parts, otherParts] = [field, { ...field, bytes }].map((each) =>
+      floatsApart ? withFloatsApart(each, layouts?.[field.name]) : [each],
+    );
+    return parts.flatMap((part, index) => compareFields(part, otherParts[index], { allowNaN: true, relative }));
   });
 }
 
