@@ -1,4 +1,5 @@
 // Running a scenario once, on a traced device.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../base/errors.js';
 import { randomStream } from '../base/random.js';
 import { unknownName } from '../base/suggest.js';
@@ -119,7 +120,10 @@ class ScenarioRun {
     const { unless = [digest], mostBytes = Infinity } = request.keepOutputs ?? {};
     const keepsOutputs = !unless.includes(digest) && byteLengthOf(Object.values(outputs)) <= mostBytes;
     const values = keepsOutputs || this.invariants ? await this.readBack(outputs) : {};
-    if (request.trace?.survey) this.checkNames(trace);
+    if (request.trace?.survey) {
+      await this.awaitStragglers();
+      this.checkNames(trace);
+    }
     return {
       ...trace,
       digest,
@@ -155,6 +159,12 @@ class ScenarioRun {
         this.invariants?.steps.offer(step, values);
       },
     });
+  }
+
+  /** Gives code that `run` did not await its turn, so that the tracer can refuse what it submits. */
+  private async awaitStragglers(): Promise<void> {
+    await this.tracer.device.queue.onSubmittedWorkDone();
+    await sleep(1);
   }
 
   private async readBack(outputs: Record<string, Value>): Promise<Record<string, Uint8Array>> {

@@ -72,5 +72,6 @@ export class OutputReader {
 
 function describeValue(value: unknown): string {
   if (value instanceof Promise) return 'a promise (is an `await` missing?)';
+  if (value instanceof ArrayBuffer) return 'an ArrayBuffer, which has no element type';
   return value === null ? 'null' : `of type ${typeof value}`;
 }

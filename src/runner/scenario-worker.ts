@@ -37,6 +37,12 @@ process.on('uncaughtExceptionMonitor', () => Object.assign(process, { exit }));
 process.exit = (code): never => {
   throw new RunError(`The scenario called process.exit(${code ?? ''}).`);
 };
+// WebGPU rejects with a DOMException, which would reach the pool's thread as an empty object.
+process.on('unhandledRejection', (reason) => {
+  if (process.listenerCount('unhandledRejection') > 1) return;
+  if (!(reason instanceof DOMException)) throw reason;
+  throw new Error(`a WebGPU call that nothing awaited was rejected. Is an \`await\` missing? ${reason.message}`);
+});
 
 const devices = new Map<EngineChoice | undefined, Promise<OpenedDevice>>();
 let onDeviceLost: (error: RunError) => void;

@@ -55,6 +55,7 @@ export class Tracer {
   private readonly steps: PendingDigests[] = [];
   private outputs: PendingDigests = [];
   private dispatchesAtCheckpoint = -1;
+  private hasOutputs = false;
   private failure?: unknown;
   /** How much of the timeline's lists `take` has given out. */
   private taken = { sent: 0, received: 0, kernels: 0 };
@@ -100,7 +101,7 @@ export class Tracer {
       recorded: (dispatch) => this.recorded(dispatch),
       fail: (error) => this.fail(error),
       invalid: (message) => this.fail(gpuFailure(message, callSite(listener?.inSource))),
-      sent: () => listener?.sent(),
+      sent: () => this.sent(),
       readBack: (mapped) => this.readBack(mapped),
       paced: (promise) => listener?.paced(promise) ?? promise,
       destroyed: () => listener?.destroyed(),
@@ -125,6 +126,7 @@ export class Tracer {
     const { position } = this.timeline;
     if (position.dispatch === this.dispatchesAtCheckpoint) position.step--;
     this.outputs = this.digestAll(values);
+    this.hasOutputs = true;
   }
 
   owns(object: object): boolean {
@@ -211,6 +213,14 @@ export class Tracer {
       if (observer.needsCallSite?.(dispatch)) needsCallSite = true;
     }
     if (needsCallSite) dispatch.callSite = this.context.callSite();
+  }
+
+  private sent(): void {
+    this.listener?.sent();
+    if (!this.hasOutputs) return;
+    this.fail(
+      new InputError('Work was submitted after `run` had returned, so the outputs lack it. Is an `await` missing?'),
+    );
   }
 
   private fail(error: unknown): void {

@@ -31,6 +31,18 @@ test.each([
   ['returns nothing', 'apply(DOUBLE);', /no outputs to compare/],
   ['returns a bare buffer', 'apply(DOUBLE); return y;', /object of named values/],
   ['forgets an await', 'apply(DOUBLE); return { sum: reduce.sum(y) };', /"sum" is a promise/],
+  [
+    'leaves its steps running',
+    '(async () => { for (let step = 0; step < 3; step++) { apply(DOUBLE); await device.queue.onSubmittedWorkDone(); } })(); return { y };',
+    /submitted after `run` had returned/,
+  ],
+  ['leaves work to a timer', `setTimeout(() => apply(DOUBLE)); ${CLEAN}`, /submitted after `run` had returned/],
+  [
+    'leaves a mapping to fail',
+    `const staging = device.createBuffer({ size: 4, usage: GPUBufferUsage.MAP_READ }); staging.mapAsync(GPUMapMode.READ); staging.destroy(); ${CLEAN}`,
+    /nothing awaited was rejected.*destroyed/s,
+  ],
+  ['returns an ArrayBuffer', 'apply(DOUBLE); return { y: await kit.read(y) };', /"y" is an ArrayBuffer/],
   ['returns a destroyed buffer', 'apply(DOUBLE); y.destroy(); return { y };', /has been destroyed/],
   ['dispatches nothing', 'return { y };', /No dispatch/],
   ['exits the process', `apply(DOUBLE); process.exit(0);`, /process\.exit\(0\)/],
