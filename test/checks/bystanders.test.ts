@@ -62,3 +62,16 @@ test.each([
 ])('a second ticket that acts through %s is blamed too', (_, use, head = '') => {
   expect(blamed(`${APPEND}\nlet ticket = atomicAdd(&other, 1u); ${use}`, head)).toEqual(['next', 'other']);
 });
+
+test('an append comes before a bystander on another element of its counters', () => {
+  const raise =
+    'loop { let seen = atomicLoad(&counters[1]); if (seen >= g.x || atomicCompareExchangeWeak(&counters[1], seen, g.x).exchanged) { break; } }';
+  const code = kernel(
+    ['counters: array<atomic<u32>, 2>', 'list: array<u32>'],
+    `${raise}\nlist[atomicAdd(&counters[0], 1u)] = g.x;`,
+  );
+  const { findings } = checkLaunch(launchOf(code, 2, words(2), words(128)), { seed: 1 });
+  expect(findings).toMatchObject([
+    { sites: [{ line: 4 }, { line: 3 }], operations: ['atomicAdd', 'atomicCompareExchangeWeak'] },
+  ]);
+});

@@ -1,4 +1,5 @@
 // Which variables the values in one variable can reach, through data or through control. It errs towards too many.
+import type { Span } from '../../base/source.js';
 import { rootFinder } from '../../wgsl/reflect.js';
 import {
   type Expression,
@@ -11,8 +12,9 @@ import {
   walk,
 } from '../../wgsl/tree.js';
 
-export function influenceOf(program: Program, source: Variable): (variable: Variable) => boolean {
-  const { moved } = new Influence(program, source);
+/** With `call`, only what that atomic on the source returns is followed, and never back through the source. */
+export function influenceOf(program: Program, source: Variable, call?: Span): (variable: Variable) => boolean {
+  const { moved } = new Influence(program, source, call);
   return (variable) => moved.has(variable);
 }
 
@@ -30,9 +32,13 @@ class Influence {
   private readonly steered = new Set<FunctionDeclaration | Loop>();
   private readonly rootsOf: (expression: Expression) => Variable[];
 
-  constructor(program: Program, source: Variable) {
+  constructor(
+    program: Program,
+    private readonly source: Variable,
+    private readonly call?: Span,
+  ) {
     this.rootsOf = rootFinder(program);
-    this.moved.add(source);
+    this.moved.add(call ?? source);
     const size = (): number => this.moved.size + this.steered.size;
     for (let known = 0; known < size(); ) {
       known = size();
@@ -102,6 +108,7 @@ class Influence {
 
   private isMoved(node: Expression | Statement): boolean {
     if (node.kind === 'call') return this.moved.has(node.callee);
+    if (node.kind === 'atomic') return node.span.start === this.call?.start;
     if (node.kind !== 'value' && node.kind !== 'variable') return false;
     return [node.declaration, ...this.rootsOf(node)].some((declaration) => this.moved.has(declaration));
   }
@@ -116,6 +123,6 @@ class Influence {
   }
 
   private write(target: Expression): void {
-    for (const variable of this.rootsOf(target)) this.moved.add(variable);
+    for (const variable of this.rootsOf(target)) if (variable !== this.source) this.moved.add(variable);
   }
 }

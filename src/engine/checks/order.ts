@@ -78,11 +78,17 @@ function findingFor(
   pair: [Trial, Trial],
   blamed: VariableDifference[],
 ): Found<OrderDependentFinding> {
-  const { lineOf, siteOf } = trials.subject;
+  const { lineOf, siteOf, program } = trials.subject;
   const writers = contest.sites.filter((site) => site.class !== 'read');
   // The load that starts a compare-exchange loop is only its first guess.
   const readers = writers.every(isWeakExchange) ? [] : contest.sites.filter((site) => site.class === 'read');
-  const sites = [...writers, ...readers].filter(
+  // Reports cite the first site, so it should not be a bystander on another member of the variable.
+  const acts = ({ span }: AccessSite): boolean => {
+    const reaches = influenceOf(program, contest.variable, span);
+    return blamed.some(({ variable }) => reaches(variable));
+  };
+  const ranked = writers.length > 1 ? [...writers.filter(acts), ...writers] : writers;
+  const sites = [...ranked, ...readers].filter(
     (site, index, all) => index === all.findIndex(({ span }) => lineOf(span) === lineOf(site.span)),
   );
   const tallies = new Set(contest.conflicts.map(({ tally }) => tally));
