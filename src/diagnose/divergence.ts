@@ -7,11 +7,17 @@ import { blame, firstHostDifference, type Source } from './blame.js';
 import { differingElement } from './element.js';
 import { hostShareOf } from './host-share.js';
 import { firstSeed, type Investigation, isNaiveSum, type Occurrence } from './investigation.js';
-import { compareValues, firstDifference, hostDiffers, type Parting, type Tally } from './repeats.js';
+import { compareValues, differingNames, firstDifference, hostDiffers, type Parting, type Tally } from './repeats.js';
 import type { Divergence, GrowthPoint, HostFinding, HostShare, UnexplainedFinding } from './report.js';
 import { differOnlyInStaleBytes, findUnmoved } from './stale.js';
 
 const LEAST_TRIES = 8;
+
+interface HostParting {
+  divergence: Divergence;
+  /** Whether the host had sent anything else, although it had read back the same. */
+  sendsDiffer: boolean;
+}
 
 export interface Placement {
   divergence: Divergence;
@@ -22,8 +28,8 @@ export interface Placement {
   /** The ids of the kernels of all dispatches that put a difference into the outputs. */
   kernels: Set<string | undefined>;
   hostShare?: HostShare;
-  /** When a replay of the first run differed from it: where, and whether the host had sent anything else. */
-  replayed?: { divergence: Divergence; sendsDiffer: boolean };
+  /** Two further runs that differed through the host alone. */
+  byHost?: HostParting;
   /** Places it anew, as if these kernels had not differed. If that leaves none, the first is to blame after all. */
   without?(cleared: ReadonlySet<string | undefined>): Promise<Placement>;
 }
@@ -51,7 +57,12 @@ export async function placeDivergence(
   const growth = growthOf(traced.first, traced.differing, first.layouts);
   const pair: [number, number] = [seeds[0], traced.seed];
   const sources = await sourcesOf(investigation, traced.first, traced.differing, pair, faultyKernels);
-  if (sources.length === 0) return { ...host, divergence: coarse, origin: 'host', growth, kernels: new Set() };
+  if (sources.length === 0) {
+    // On a GPU, the repeats may have parted earlier, at a dispatch that agreed in these two runs.
+    const own = partingOf(traced.first, traced.differing);
+    const divergence = differingNames(traced.first, traced.differing).includes(parting.name) ? coarse : own.divergence;
+    return { byHost: own, ...host, divergence, origin: 'host', growth, kernels: new Set() };
+  }
   const placeAt = async (blamed: Source[]): Promise<Placement> => ({
     ...(await inspect(investigation, blamed[0], pair, first.layouts)),
     ...host,
@@ -66,12 +77,14 @@ export async function placeDivergence(
   return placeAt(sources);
 }
 
-function hostIn(first: RunRecord, replay: RunRecord, differing?: RunRecord): Pick<Placement, 'hostShare' | 'replayed'> {
+function hostIn(first: RunRecord, replay: RunRecord, differing?: RunRecord): Pick<Placement, 'hostShare' | 'byHost'> {
   const hostShare = hostShareOf(first, replay, differing);
-  if (hostShare?.outcome !== 'some') return { hostShare };
-  const { step, name } = firstDifference(first, replay);
-  const divergence = { step, dispatch: null, buffer: name, index: null };
-  return { hostShare, replayed: { divergence, sendsDiffer: hostDiffers(first.host, replay.host) } };
+  return hostShare?.outcome === 'some' ? { hostShare, byHost: partingOf(first, replay) } : { hostShare };
+}
+
+function partingOf(a: RunRecord, b: RunRecord): HostParting {
+  const { step, name } = firstDifference(a, b);
+  return { divergence: { step, dispatch: null, buffer: name, index: null }, sendsDiffer: hostDiffers(a.host, b.host) };
 }
 
 async function sourcesOf(

@@ -101,18 +101,18 @@ function naiveSumIn({ kernel: { file, code }, at }: CapturedLaunch): NaiveSumFin
   });
 }
 
-/** `found` is what the repeats showed of the host. A replay shows more, where their read-backs already differed. */
+/** `found` is what the repeats showed of the host. Further runs show more, where their read-backs already differed. */
 export async function hostEvidence(
   investigation: Investigation,
   found: HostFinding | undefined,
   placement?: Placement,
 ): Promise<Evidence[]> {
-  const replayed = placement?.replayed;
+  const byHost = placement?.byHost;
   const { firstRun = 0 } = investigation.options;
-  const finding = found ?? (replayed?.sendsDiffer ? await placeHostDifference(investigation, firstRun) : undefined);
+  const finding = found ?? (byHost?.sendsDiffer ? await placeHostDifference(investigation, firstRun) : undefined);
   const isFromDevice = placement === undefined || placement.origin === 'dispatch';
-  if (finding) return [{ finding, explains: replayed !== undefined || !isFromDevice }];
-  return replayed && isFromDevice ? [unexplained({ origin: 'host', divergence: replayed.divergence }, false)] : [];
+  if (finding) return [{ finding, explains: byHost !== undefined || !isFromDevice }];
+  return byHost && isFromDevice ? [unexplained({ origin: 'host', divergence: byHost.divergence }, false)] : [];
 }
 
 /** A divergence that could not be had again is not called unexplained if a known fault can reach the outputs. */

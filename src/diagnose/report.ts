@@ -251,7 +251,7 @@ export interface NaiveSumFinding extends FindingBase<'order-dependent'> {
 }
 
 export interface HostFinding extends FindingBase<'host'> {
-  /** The two runs that differed. One number twice means that run and its replay. */
+  /** The two runs that differed. One number twice stands for two reruns with that run's seed. */
   runs: [number, number];
   /** The first call that differed; absent when it did not happen again. */
   call?: { what: 'data' | 'command'; name: string; target?: string; step: number; callSite?: CallSite };

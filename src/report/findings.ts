@@ -121,7 +121,7 @@ function hostWords({ runs, call }: HostFinding): FindingWords {
   const detail = call
     ? `The first is in step ${call.step}: ${subject} ${call.what === 'data' ? 'sent other data' : 'was not the same call, or had other sizes or bindings'}.`
     : 'It did not happen again in further runs, so the call is not known.';
-  const pair = runs[0] === runs[1] ? `run ${runs[0]} and its replay` : `runs ${listed(runs)}`;
+  const pair = runs[0] === runs[1] ? 'two reruns' : `runs ${listed(runs)}`;
   return {
     headline: `The host sent different uploads or commands in ${pair}, although it had read back the same`,
     siteLabels: [],

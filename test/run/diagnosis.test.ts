@@ -83,6 +83,13 @@ describe('the host', () => {
     });
   });
 
+  test('is not blamed for an earlier difference that the traced runs did not have', async () => {
+    const body = `globalThis.runs = (globalThis.runs ?? 0) + 1; apply(DOUBLE);
+      checkpoint({ rare: runs === 2 ? 1 : 0 }); apply(DOUBLE); return { y, noise: Math.random() };`;
+    const { scenario } = await runScenario(body);
+    expect(scenario.findings).toMatchObject([{ origin: 'host', divergence: { step: 2, buffer: 'noise' } }]);
+  });
+
   test('value that varies with no help from the device is unexplained', async () => {
     const { scenario } = await runScenario('apply(DOUBLE); return { y, noise: Math.random() };');
     expect(scenario.findings).toMatchObject([{ kind: 'unexplained', origin: 'host', divergence: { buffer: 'noise' } }]);
