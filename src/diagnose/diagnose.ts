@@ -6,6 +6,7 @@ import { awaitedLater } from '../base/promises.js';
 import { secondsSince } from '../base/time.js';
 import { verdictOf } from '../base/verdict.js';
 import { saveFields } from '../formats/fields.js';
+import { digestBytes } from '../numeric/digest.js';
 import { REDUCTION_MODES, type ReductionMode } from '../reduce/types.js';
 import { LaunchChecker } from '../runner/launch-checker.js';
 import { ALL_OUTPUTS, fieldsOf, type RunRecord, type RunRequest, type Subject } from '../runner/subject.js';
@@ -181,6 +182,9 @@ function checkedForWork(record: RunRecord): RunRecord {
   if (classes.length > 0 && classes.every(({ idle }) => idle)) {
     throw new InputError('Every dispatch had zero workgroups, so no shader ran and there is nothing to check.');
   }
-  if ([record.outputs, ...record.steps].some((digests) => Object.keys(digests).length > 0)) return record;
+  const digests = [record.outputs, ...record.steps].flatMap((each) => Object.values(each));
+  const empty = digestBytes(new Uint8Array());
+  if (digests.some((digest) => digest !== empty)) return record;
+  if (digests.length > 0) throw new InputError('Every output is empty, so there is nothing to compare.');
   throw new InputError('There are no outputs to compare. Return them from `run`, as in `return { density, mass }`.');
 }

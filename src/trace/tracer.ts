@@ -51,7 +51,8 @@ export class Tracer {
   readonly probe: Probe;
   private readonly context: DeviceContext;
   private readonly events?: EventLog;
-  private readonly survey?: { classes: LaunchClasses; uploads: UploadChecks; types: ElementTypes; views: BufferViews };
+  private readonly survey?: { classes: LaunchClasses; uploads: UploadChecks; types: ElementTypes };
+  private readonly views?: BufferViews;
   private readonly steps: PendingDigests[] = [];
   private outputs: PendingDigests = [];
   private dispatchesAtCheckpoint = -1;
@@ -76,15 +77,19 @@ export class Tracer {
         classes: new LaunchClasses(this.probe, real.limits.maxComputeWorkgroupsPerDimension),
         uploads: new UploadChecks(),
         types: new ElementTypes(),
-        views: new BufferViews(),
       };
+      // Only a scenario's outputs are judged by their types.
+      if (!listener) this.views = new BufferViews();
     }
     if (options.events) this.events = new EventLog(this.probe, resources, position);
     // A substitution comes first, so that the others see its result.
     if (options.substitute) observers.push(new Substitute(options.substitute, this.probe));
     if (options.capture) observers.push(new Capture(options.capture, this.probe));
     if (options.stepwise) observers.push({ afterDispatch: () => stream.flush() });
-    observers.push(...Object.values(this.survey ?? {}), ...(this.events ? [this.events] : []));
+    observers.push(
+      ...Object.values(this.survey ?? {}),
+      ...[this.views, this.events].filter((each) => each !== undefined),
+    );
 
     const pipelines = Pipelines.forNewRun(real, stress);
     this.context = {
@@ -156,7 +161,7 @@ export class Tracer {
 
   /** Known only in a survey. */
   viewsOf(buffer: GPUBuffer): BufferView[] {
-    return this.survey?.views.of(this.context.resources.whole(buffer).resource) ?? [];
+    return this.views?.of(this.context.resources.whole(buffer).resource) ?? [];
   }
 
   async collect(): Promise<Trace> {

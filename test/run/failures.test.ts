@@ -29,6 +29,12 @@ test.each([
   ],
   ['has a syntax error', 'let let;', /case\.mjs failed to load/],
   ['returns nothing', 'apply(DOUBLE);', /no outputs to compare/],
+  ['returns only an empty array', 'apply(DOUBLE); return { none: [] };', /Every output is empty/],
+  [
+    'returns only an empty buffer',
+    'apply(DOUBLE); return { none: device.createBuffer({ size: 0, usage: GPUBufferUsage.STORAGE }) };',
+    /Every output is empty/,
+  ],
   ['returns a bare buffer', 'apply(DOUBLE); return y;', /object of named values/],
   ['forgets an await', 'apply(DOUBLE); return { sum: reduce.sum(y) };', /"sum" is a promise/],
   [
