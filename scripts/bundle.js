@@ -1,7 +1,7 @@
 // Joins the source into a few files. A check starts several processes and threads, and loading hundreds of modules in
 // each would be most of the time of a small one.
 import { readFileSync, realpathSync, rmSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 
@@ -25,6 +25,11 @@ const ENTRIES = [
 /** Every process and thread needs a few parts of these, and each comes as dozens of modules. Others stay outside. */
 const INCLUDED_PACKAGES = ['zod', '@petamoriken/float16'];
 
+const { dependencies, peerDependencies } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url)));
+const outside = Object.keys({ ...dependencies, ...peerDependencies }).filter(
+  (name) => !INCLUDED_PACKAGES.includes(name),
+);
+
 function licencesOf({ moduleIds }) {
   const folderOf = (name) => fileURLToPath(new URL(`../node_modules/${name}`, import.meta.url));
   return INCLUDED_PACKAGES.filter((name) => moduleIds.some((id) => id.startsWith(realpathSync(folderOf(name)))))
@@ -36,7 +41,7 @@ rmSync(new URL('../dist/chunks', import.meta.url), { recursive: true, force: tru
 await build({
   cwd: fileURLToPath(new URL('..', import.meta.url)),
   input: Object.fromEntries(ENTRIES.map((name) => [name, `src/${name}.ts`])),
-  external: (id) => !(INCLUDED_PACKAGES.includes(id) || /^(\.|src\/)/.test(id) || isAbsolute(id)),
+  external: (id) => id.startsWith('node:') || outside.includes(id),
   tsconfig: 'tsconfig.build.json',
   output: {
     dir: 'dist',
