@@ -77,15 +77,15 @@ test.each([
 });
 
 test.each([
-  ['never resolves', 'await new Promise(() => {});', /did not finish within 1 s/],
-  ['spins on the host', 'for (;;);', /did not finish within 1 s/],
+  ['never resolves', 'await new Promise(() => {});', /did not finish within 3 s/],
+  ['spins on the host', 'for (;;);', /did not finish within 3 s/],
   [
     'spins in a shader',
     `apply(${JSON.stringify(kernel('var n = 0u;\nwhile (x[0] == 0.0) { n++; y[i] = f32(n); }'))}); return { y };`,
     /loop.*(line |:)5/,
   ],
 ])('a scenario that %s is timed out', async (_, body, message) => {
-  expectRefusal(await runScenario(body, { args: ['--timeout=1'] }), message);
+  expectRefusal(await runScenario(body, { args: ['--timeout=3'] }), message);
 });
 
 testDawn('a validation error on Dawn', async () => {
