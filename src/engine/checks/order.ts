@@ -110,7 +110,7 @@ function findingFor(
 export function findOrderDependence(trials: Trials, baseline: CheckedTrial, rivals: CheckedTrial[]): OrderFindings {
   let contests = rivals.length > 0 ? contestsOf(trials, [baseline]) : [];
   if (contests.length === 0) contests = contestsOf(trials, rivals);
-  const worst = new Map<Contest, { found: Found<OrderDependentFinding>; rank: number }>();
+  const worst = new Map<Contest, { rival: CheckedTrial; share: VariableDifference[]; rank: number }>();
   const moved: VariableDifference[] = [];
   for (const rival of rivals) {
     const differences = compareSchedules(trials, baseline, rival);
@@ -119,11 +119,10 @@ export function findOrderDependence(trials: Trials, baseline: CheckedTrial, riva
     for (const [index, contest] of contests.entries()) {
       const share = blamed.some((own) => own.length > 0) ? blamed[index] : differences;
       if (share.length === 0) continue;
-      const found = findingFor(trials, contest, [baseline, rival], share);
       // Of two rivals with one effect, the one that changes more variables is likelier to reach an output.
       // So is a later, shuffled one: much code gives the same for a list and for its reverse.
-      const rank = EFFECTS.indexOf(found.finding.effect) + share.length / (trials.written.length + 1);
-      if (rank >= (worst.get(contest)?.rank ?? -1)) worst.set(contest, { found, rank });
+      const rank = EFFECTS.indexOf(effectOf(contest, share)) + share.length / (trials.written.length + 1);
+      if (rank >= (worst.get(contest)?.rank ?? -1)) worst.set(contest, { rival, share, rank });
     }
   }
   const guilty = [...worst.keys()];
@@ -139,7 +138,7 @@ export function findOrderDependence(trials: Trials, baseline: CheckedTrial, riva
         (!isPermutation(known) || isPermutation(difference)),
     );
   return {
-    found: [...worst.values()].map(({ found }) => found),
+    found: [...worst].map(([contest, { rival, share }]) => findingFor(trials, contest, [baseline, rival], share)),
     conflicts: guilty.flatMap(({ conflicts }) => conflicts),
     beyond: (differences) => differences.filter((difference) => !isExplained(difference)),
   };
