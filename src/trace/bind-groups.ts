@@ -41,7 +41,7 @@ export class BindGroups {
       const region = this.resources.bound(resource);
       if (!region) continue;
       regions.push({ binding, region });
-      key = mix(mix(key, region.resource.serial), region.offset);
+      key = mix(mix(key, this.pipelines.serialOf(region.resource)), region.offset);
     }
     const isReusable = regions.length === entries.length;
     const earlier = isReusable ? this.remembered.get(key)?.deref() : undefined;

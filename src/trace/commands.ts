@@ -21,6 +21,8 @@ export interface Dispatch {
   /** The workgroup counts, or where an indirect dispatch reads them. */
   size: Size3 | Region<TracedBuffer>;
   callSite?: CallSite;
+  /** Kept by `usesOf`. */
+  uses?: BoundUse[];
 }
 
 /** A copy, a clear or a query resolve. */
@@ -84,12 +86,13 @@ export interface Observer {
 }
 
 /** The bindings that the shader uses, with dynamic offsets applied. */
-export function usesOf({ kernel, groups }: Dispatch): BoundUse[] {
-  return kernel.uses.map(({ variable, reads, writes }) => {
-    const bound = groups[variable.group];
+export function usesOf(dispatch: Dispatch): BoundUse[] {
+  dispatch.uses ??= dispatch.kernel.uses.map(({ variable, reads, writes }) => {
+    const bound = dispatch.groups[variable.group];
     let region = bound?.group.regions.find(({ binding }) => binding === variable.binding)?.region;
     const shift = bound?.offsets[bound.group.dynamic.indexOf(variable.binding)];
     if (region && shift) region = { ...region, offset: region.offset + shift };
     return { variable, reads, writes, region, label: region?.resource.label || variable.name };
   });
+  return dispatch.uses;
 }

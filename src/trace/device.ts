@@ -119,7 +119,7 @@ function createBuffer(device: GPUDevice, descriptor: GPUBufferDescriptor, contex
     usage: usage | added,
     mappedAtCreation: descriptor.mappedAtCreation ?? false,
   });
-  const resource = context.resources.add<TracedBuffer>({
+  const resource: TracedBuffer = {
     kind: 'buffer',
     object,
     label,
@@ -127,7 +127,8 @@ function createBuffer(device: GPUDevice, descriptor: GPUBufferDescriptor, contex
     usage,
     // No kernel can bind a mappable buffer, so no finding names it.
     createdAt: mappable ? undefined : context.callSite(),
-  });
+  };
+  context.resources.add(resource);
   if (added & ~usage) Object.defineProperty(object, 'usage', { value: usage });
   if (mappable || descriptor.mappedAtCreation) watchMapping(resource, context);
   return owned(object, context);

@@ -10,8 +10,6 @@ interface ResourceBase {
   /** As the program declared it; the tracer adds copy usages of its own. */
   usage: number;
   createdAt?: CallSite;
-  /** In the order of creation. */
-  serial: number;
   /** Given at first use, since the order of creation can depend on garbage collection. */
   id?: number;
 }
@@ -42,13 +40,10 @@ export interface Region<Of extends Resource = Resource> {
 
 export class Resources {
   private readonly regions = new WeakMap<object, Region>();
-  private createdCount = 0;
   private usedCount = 0;
 
-  add<Added extends Resource>(described: Omit<Added, 'serial'>): Added {
-    const resource = Object.assign(described, { serial: this.createdCount++ }) as Added;
+  add(resource: Resource): void {
     this.regions.set(resource.object, { resource, offset: 0, size: resource.size });
-    return resource;
   }
 
   addView(texture: GPUTexture, view: TextureSelection): void {
