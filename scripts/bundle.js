@@ -1,4 +1,4 @@
-// Joins the source into a few files. A check starts several processes and threads, and loading hundreds of modules in
+// Joins the modules that load together. A check starts several processes and threads, and loading hundreds of modules in
 // each would be most of the time of a small one.
 import { readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

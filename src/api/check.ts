@@ -1,5 +1,4 @@
 // Checking one launch file: what `detcheck check` does, for programs and tests.
-
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../base/errors.js';

@@ -1,5 +1,4 @@
 // Checking scenarios: what `detcheck run` does, for programs and tests.
-
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DetcheckError, InputError } from '../base/errors.js';
@@ -43,15 +42,11 @@ export async function runFile(file: string, options: SettledOptions, watchers: R
   const name = defaultName(file);
   const started = performance.now();
   watchers.onStart?.(name);
-  const report = await supervise<RunJob, ScenarioReport>(ownFile('api/run-process'), { file, options }, watchers).catch(
-    (error) => {
-      if (!(error instanceof DetcheckError) || watchers.signal?.aborted) throw error;
-      return failedScenario(
-        { name, path: displayPath(file), params: options.params, seed: options.seed },
-        error.message,
-      );
-    },
-  );
+  const entry = ownFile('api/run-process');
+  const report = await supervise<RunJob, ScenarioReport>(entry, { file, options }, watchers).catch((error) => {
+    if (!(error instanceof DetcheckError) || watchers.signal?.aborted) throw error;
+    return failedScenario({ name, path: displayPath(file), params: options.params, seed: options.seed }, error.message);
+  });
   return { ...report, seconds: secondsSince(started) };
 }
 

@@ -1,5 +1,4 @@
 // Measuring round-off: what `detcheck sensitivity` does, for programs and tests.
-
 import * as z from 'zod';
 import { InputError } from '../base/errors.js';
 import { ownFile } from '../base/version.js';

@@ -1,5 +1,4 @@
 // Where the package lies, and which release it is.
-
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';

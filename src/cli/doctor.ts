@@ -1,5 +1,4 @@
 // `detcheck doctor`: which adapters there are, which one a check would use, and what to install.
-
 import type { Command } from 'commander';
 import type { Setup } from '../api/doctor-process.js';
 import { ownFile } from '../base/version.js';

@@ -1,5 +1,4 @@
 // Writing a report to the screen, or to the file that an option names.
-
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import picocolors from 'picocolors';

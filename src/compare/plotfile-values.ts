@@ -1,5 +1,4 @@
 // Compares the values of variables on one level, holding one slab of each plotfile in memory per thread.
-
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';

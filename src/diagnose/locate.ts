@@ -1,5 +1,4 @@
 // Turning a place in a shader's string into a place in a file: one that the program read, or a saved copy.
-
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { displayPath } from '../base/paths.js';

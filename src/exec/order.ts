@@ -1,5 +1,4 @@
 // What detcheck asks of one run of a program, and how that reaches each of its processes and threads.
-
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';

@@ -1,5 +1,4 @@
 // Saving fields as NumPy files or a plotfile, and loading them back.
-
 import { join } from 'node:path';
 import { InputError, UnsupportedError } from '../base/errors.js';
 import { checkChoice } from '../base/suggest.js';

@@ -1,5 +1,4 @@
 // Launch files: one dispatch written down, with its shader and inputs. docs/check.md describes the format.
-
 import { writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod';

@@ -1,5 +1,4 @@
 // The baseline file: its format, which is a promise, and updating it so that concurrent writers lose nothing.
-
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';

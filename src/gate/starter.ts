@@ -1,5 +1,4 @@
 // Copying the starter scenario and a CI template into a project.
-
 import { constants, copyFileSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PACKAGE_ROOT } from '../base/version.js';

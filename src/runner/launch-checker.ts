@@ -1,5 +1,4 @@
 // Spreading launches over worker threads that check them, beside the threads that run the repeats.
-
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { CheckOptions } from '../base/launch-findings.js';

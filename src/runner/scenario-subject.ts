@@ -1,5 +1,4 @@
 // A scenario as a subject: its runs go to a pool of worker threads.
-
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';

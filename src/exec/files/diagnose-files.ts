@@ -1,5 +1,4 @@
 // Reruns any program and judges it by the files that it writes. Its kernels are out of sight, so no cause is named.
-
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { addIfNew, groupBy } from '../../base/collections.js';

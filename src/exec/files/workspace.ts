@@ -1,5 +1,4 @@
 // A private copy of the working folder, which is restored before each run and then yields the files that the run wrote.
-
 import {
   type BigIntStats,
   constants,

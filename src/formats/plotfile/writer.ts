@@ -1,5 +1,4 @@
 // Writes an AMReX plotfile, a box at a time: version 1, no ghost cells, one data file per level.
-
 import { appendFileSync, closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bytesOf } from '../../numeric/elements.js';
