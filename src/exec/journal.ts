@@ -23,6 +23,8 @@ export interface ReadBack {
   digest: string;
   type?: ElementType;
   bytes?: Uint8Array;
+  /** The bytes were asked for, but are left out because an earlier run gave the same. */
+  isHeld?: boolean;
 }
 
 export interface Piece {

@@ -12,7 +12,8 @@ export interface Order {
   cpu: RunSettings;
   /** Every device gets the same, and counts its dispatches by itself. */
   trace?: TraceOptions;
-  keepValues: boolean;
+  /** Asks for the bytes that are read back, except those with these digests, which detcheck already holds. */
+  keepValues?: { except: ReadonlySet<string> };
 }
 
 /** Names the run's folder, which holds the order and receives a journal from each device. */

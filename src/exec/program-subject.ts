@@ -8,7 +8,7 @@ import { makeTemporaryFolder } from '../formats/folders.js';
 import type { RunRecord, RunRequest, Subject } from '../runner/subject.js';
 import { programError, runChild } from './child.js';
 import { type DeviceTrace, deviceTrace } from './device-trace.js';
-import { readJournals } from './journal.js';
+import { type ReadBack, readJournals } from './journal.js';
 import { Lineup } from './lineup.js';
 import { guestEnvironment, writeOrder } from './order.js';
 
@@ -25,6 +25,8 @@ export class ProgramSubject implements Subject {
   readonly poolsBuffers = true;
   readonly concurrency: number;
   private readonly lineup = new Lineup();
+  /** What the first run read back, by digest. Later runs pass on only what differs from it. */
+  private readonly held = new Map<string, Uint8Array>();
   private readonly closing = new AbortController();
   private readonly underWay = new Set<Promise<RunRecord>>();
 
@@ -62,7 +64,7 @@ export class ProgramSubject implements Subject {
       open: { engine, adapter },
       cpu: { seed, deadline: Date.now() + timeoutSeconds * 1000 },
       trace: lineup.localised(trace),
-      keepValues: keepOutputs !== undefined,
+      keepValues: keepOutputs && { except: new Set(this.held.keys()) },
     });
     const env = guestEnvironment(folder, process.env);
     const { failure, tail } = await runChild({
@@ -85,8 +87,17 @@ export class ProgramSubject implements Subject {
     const devices = journals.map(deviceTrace);
     const lack = lackOf(devices);
     if (lack) throw programError(command, lack, tail);
+    this.shareValues(devices.flatMap(({ readBacks }) => readBacks));
     const record = lineup.record(devices, trace);
     return keepOutputs && !keepOutputs.unless.includes(record.digest) ? record : { ...record, outputValues: undefined };
+  }
+
+  private shareValues(readBacks: readonly ReadBack[]): void {
+    const isFirst = this.held.size === 0;
+    for (const readBack of readBacks) {
+      if (readBack.isHeld) readBack.bytes = this.held.get(readBack.digest);
+      else if (isFirst && readBack.bytes) this.held.set(readBack.digest, readBack.bytes);
+    }
   }
 }
 

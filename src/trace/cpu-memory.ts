@@ -9,6 +9,7 @@ import type { Stream } from './stream.js';
 import type { Pending } from './types.js';
 
 export class CpuMemory implements Memory {
+  readonly awaitsDevice = false;
   private readonly copy = sharedCopier();
 
   constructor(

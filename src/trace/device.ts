@@ -146,7 +146,8 @@ function watchMapping(resource: TracedBuffer, context: DeviceContext): void {
       context.stream.flush();
       writing = args[0] === GPUMapMode.WRITE;
       mappedAt = context.eventSite();
-      return context.paced(mapAsync.apply(buffer, args));
+      const mapping = mapAsync.apply(buffer, args);
+      return context.paced(context.timeline.staged?.alongside(mapping, resource) ?? mapping);
     },
     getMappedRange(...args: Parameters<GPUBuffer['getMappedRange']>): ArrayBuffer {
       const range = getMappedRange.apply(buffer, args);

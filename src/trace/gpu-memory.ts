@@ -20,11 +20,16 @@ interface LevelCopy {
 export class GpuMemory implements Memory {
   private readonly copy = sharedCopier();
   private round?: Round;
+  private unfinishedRounds = 0;
 
   constructor(
     private readonly device: GPUDevice,
     private readonly stream: Stream,
   ) {}
+
+  get awaitsDevice(): boolean {
+    return this.unfinishedRounds > 0;
+  }
 
   digest(region: Region): Pending<string> {
     const { resource, offset, size } = region;
@@ -79,10 +84,11 @@ export class GpuMemory implements Memory {
     this.stream.flush();
     const { round } = this;
     this.round = undefined;
-    await round?.finish();
+    await round?.finish().finally(() => this.unfinishedRounds--);
   }
 
   private get current(): Round {
+    if (!this.round) this.unfinishedRounds++;
     this.round ??= new Round(this.device);
     return this.round;
   }

@@ -8,6 +8,8 @@ export type Contents = Binding['resource'];
 
 /** Each call takes effect at the stream's current position. */
 export interface Memory {
+  /** Whether some value that was asked for has yet to come back from the device. */
+  readonly awaitsDevice: boolean;
   digest(region: Region): Pending<string>;
   snapshot(region: Region): Pending<Contents>;
   write(region: Region, contents: Contents): void;

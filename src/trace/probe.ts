@@ -25,6 +25,10 @@ export class Probe {
     this.memory = controls ? new CpuMemory(controls, stream) : new GpuMemory(device, stream);
   }
 
+  get awaitsDevice(): boolean {
+    return this.memory.awaitsDevice;
+  }
+
   /** A texture is digested whole, whatever the view. */
   digest(region: Region): Pending<string> {
     if (!isReadable(region)) return UNREADABLE;

@@ -15,6 +15,7 @@ import { checksum, mix, mixDigest } from './hash.js';
 import type { Kernel } from './kernel.js';
 import type { Probe } from './probe.js';
 import type { Resources } from './resources.js';
+import type { StagedDigests } from './staged-digests.js';
 import type { Stream } from './stream.js';
 import { Timestamps } from './timestamps.js';
 import type { HostLog } from './types.js';
@@ -34,6 +35,7 @@ export class Timeline {
     private readonly stream: Stream,
     private readonly probe: Probe,
     private readonly stress?: Stress,
+    readonly staged?: StagedDigests,
   ) {}
 
   submit(commandLists: readonly (readonly Command[])[]): void {
@@ -48,6 +50,7 @@ export class Timeline {
     const hash = this.resources.hashOf(upload.region);
     this.logSend(mixDigest(hash, digest));
     this.timestamps.overwritten(upload.region);
+    this.staged?.overwritten(upload.region);
     this.probe.written(upload.region.resource);
     const { name, region, bytes, callSite } = upload;
     for (const observer of this.observers) observer.afterUpload?.({ name, region, bytes, callSite, digest }, hash);
@@ -57,7 +60,7 @@ export class Timeline {
   readBack(mapped: Omit<Transfer, 'digest'>): Transfer | undefined {
     const bytes = this.timestamps.masked(mapped.region, mapped.bytes);
     if (!bytes) return undefined;
-    const digest = digestBytes(bytes);
+    const digest = (bytes === mapped.bytes && this.staged?.of(mapped.region)) || digestBytes(bytes);
     const readback = { ...mapped, bytes, digest };
     this.host.received.push({ digest, afterSends: this.host.sent.length });
     const hash = this.resources.hashOf(readback.region);
@@ -124,6 +127,7 @@ export class Timeline {
     command.encode(this.stream.encoder());
     this.probe.written(to.resource);
     this.timestamps.copied(command);
+    this.staged?.copied(command);
     for (const observer of this.observers) observer.afterCopy?.(command, hash);
     return hash;
   }

@@ -3,6 +3,7 @@ import { InputError, RunError } from '../base/errors.js';
 import type { BufferResource } from '../base/launch.js';
 import { displayPath } from '../base/paths.js';
 import type { CallSite } from '../base/source.js';
+import { cpuControls } from '../device/cpu/controls.js';
 import { digestBytes } from '../numeric/digest.js';
 import type { ElementType } from '../numeric/field.js';
 import { Stress } from '../stress/stress.js';
@@ -21,6 +22,7 @@ import { Pipelines } from './pipelines.js';
 import { isReadable, Probe } from './probe.js';
 import { type Region, Resources } from './resources.js';
 import { shaderFilesRead } from './shader-files.js';
+import { StagedDigests } from './staged-digests.js';
 import { Stream } from './stream.js';
 import { Timeline } from './timeline.js';
 import type { Digests, Pending, Survey, Trace, TraceOptions } from './types.js';
@@ -70,7 +72,8 @@ export class Tracer {
     const stream = new Stream(real);
     this.probe = new Probe(real, stream);
     const stress = options.stressSeed === undefined ? undefined : new Stress(real, options.stressSeed);
-    this.timeline = new Timeline(resources, stream, this.probe, stress);
+    const staged = cpuControls(real) ? undefined : new StagedDigests(real, stream);
+    this.timeline = new Timeline(resources, stream, this.probe, stress, staged);
     const { observers, position } = this.timeline;
     if (options.survey) {
       this.survey = {
@@ -202,6 +205,7 @@ export class Tracer {
     const { context, real } = this;
     try {
       for (const object of context.alive ?? []) object.destroy();
+      this.timeline.staged?.close();
     } catch (error) {
       this.fail(error);
     }

@@ -57,6 +57,14 @@ describe('verdicts', () => {
     expect(linesOf(scenario)).toContain(3);
   });
 
+  test('read-backs that a run shares with the first still count in the spread', async () => {
+    const { scenario } = await exec(
+      "const s = await open(); s.run('clean'); await s.read(); s.run('lateTickets'); await s.read();",
+    );
+    const differs = scenario.variants[0].spread.fields.map(({ name, differing }) => [name, differing > 0]);
+    expect(Object.fromEntries(differs)).toEqual({ 'read-back 1': false, 'read-back 2': true });
+  });
+
   test('a difference that is overwritten before the read-back is no error', async () => {
     const { outcome } = await exec("const s = await open(); s.run('tickets'); s.run('overwrite'); await s.read();");
     expect(outcome).toEqual([0, 'reproducible']);
@@ -164,6 +172,19 @@ describeDawn('on Dawn', () => {
     const source = "const s = await open(); s.run('clean'); await s.read(); s.run('racy'); process.exit();";
     const { code, scenario } = await exec(source, { engine: 'gpu' });
     expect([code, scenario.problems]).toEqual([2, [expect.stringContaining('could not be race-checked')]]);
+  });
+
+  test.each([
+    [0, 'off', /zero workgroups/],
+    [70000, 'off', /never ran/],
+    [70000, 'auto', /never ran/],
+  ])('an indirect dispatch of %i workgroups is not a pass, with --races %s', async (count, races, message) => {
+    const source = `const s = await open();
+      const sizes = s.device.createBuffer({ size: 12, usage: GPUBufferUsage.INDIRECT | GPUBufferUsage.COPY_DST });
+      s.device.queue.writeBuffer(sizes, 0, Uint32Array.of(${count}, 1, 1));
+      s.run('clean', { sizes }); await s.read(); s.device.destroy();`;
+    const { code, scenario } = await exec(source, { engine: 'gpu', options: ['--races', races] });
+    expect([code, scenario.problems]).toEqual([2, [expect.stringMatching(message)]]);
   });
 
   test('shared memory can be uploaded, and a terminated worker is still checked', async () => {

@@ -1,7 +1,6 @@
 // One device of the program: traces it, and keeps its journal up to date.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DetcheckError, errorData, RunError } from '../../base/errors.js';
-import { cpuControls } from '../../device/cpu/controls.js';
 import type { ElementType } from '../../numeric/field.js';
 import type { Transfer } from '../../trace/commands.js';
 import { type TraceListener, Tracer } from '../../trace/tracer.js';
@@ -28,8 +27,6 @@ export class DeviceSession implements TraceListener {
   readonly inSource = inSource;
   private readonly id: number;
   private readonly tracer: Tracer;
-  /** Whether digests and copies arrive only after a round trip to the device. */
-  private readonly deliversLate: boolean;
   private readBacks: ReadBack[] = [];
   private keptBytes = 0;
   private pieceCount = 0;
@@ -46,7 +43,6 @@ export class DeviceSession implements TraceListener {
     this.id = journal.begin({ header });
     this.tracer = new Tracer(real, order.trace, this);
     this.device = this.tracer.device;
-    this.deliversLate = !cpuControls(real) && Boolean(order.trace?.events || order.trace?.capture);
     real.lost.then(({ reason, message }) => {
       if (reason !== 'destroyed') this.failed(new RunError(`The device was lost: ${message}`));
     });
@@ -62,10 +58,12 @@ export class DeviceSession implements TraceListener {
 
   readBack({ digest, bytes }: Transfer, type: ElementType | undefined): void {
     this.keptBytes += bytes.length;
-    const keeps = this.order.keepValues && this.keptBytes <= KEPT_VALUE_BYTES;
+    const wanted = this.keptBytes <= KEPT_VALUE_BYTES ? this.order.keepValues : undefined;
+    const isHeld = wanted?.except.has(digest);
+    const keeps = wanted && !isHeld;
     // The program may change or unmap the bytes.
     if (keeps) this.journal.store(bytes);
-    this.readBacks.push({ digest, type, bytes: keeps ? bytes : undefined });
+    this.readBacks.push({ digest, type, isHeld, bytes: keeps ? bytes : undefined });
     unsavedSessions.add(this);
     this.save();
   }
@@ -75,7 +73,7 @@ export class DeviceSession implements TraceListener {
    * program does next. And they wait for the journal, since the program may exit as soon as they settle.
    */
   paced<Value>(promise: Promise<Value>): Promise<Value> {
-    if (this.deliversLate) this.save();
+    if (this.tracer.probe.awaitsDevice) this.save();
     promise.catch((error) => {
       if (error instanceof DetcheckError) this.failed(error);
       if (error instanceof GPUPipelineError) this.failed(new RunError(`WebGPU error: ${error.message}`));
@@ -91,7 +89,7 @@ export class DeviceSession implements TraceListener {
 
   destroyed(): void {
     this.save();
-    if (this.deliversLate) this.delivered.then(() => this.real.destroy());
+    if (this.tracer.probe.awaitsDevice) this.delivered.then(() => this.real.destroy());
     else this.real.destroy();
   }
 
@@ -101,12 +99,13 @@ export class DeviceSession implements TraceListener {
     const { readBacks, tracer } = this;
     this.readBacks = [];
     const number = this.pieceCount++;
+    const deliversLate = tracer.probe.awaitsDevice;
     const settling = tracer.probe.settle();
     const trace = tracer.take();
     const write = (): void => this.journal.append(this.id, { piece: { number, trace: trace(), readBacks } });
     write();
     this.delivered = Promise.all([this.delivered, settling])
-      .then(() => this.deliversLate && write())
+      .then(() => deliversLate && write())
       .catch((error) => this.failed(error));
   }
 }
