@@ -7,7 +7,13 @@ import { inRepository } from '../files.ts';
 import { median, printTable, type Row, timeMs } from '../measure.ts';
 
 const INSTALLED = inRepository('test/clients');
-const CLIENTS = { 'TensorFlow.js inference': 'tfjs-inference.js', 'jax-js training': 'jax-training.js' };
+/** The steps to make on a software adapter and on a GPU. The first two make many small calls; the others move much data. */
+const CLIENTS = [
+  { name: 'TensorFlow.js inference', file: 'tfjs-inference.js', software: [10], hardware: [300, 1000] },
+  { name: 'jax-js training', file: 'jax-training.js', software: [10], hardware: [300, 1000] },
+  { name: 'TensorFlow.js video', file: 'tfjs-video.js', software: [1], hardware: [50, 200] },
+  { name: 'three.js particles', file: 'three-particles.js', software: [10], hardware: [50, 200] },
+];
 const RUNS = 5;
 const ONCE = { samples: 1, warmups: 0 };
 
@@ -24,24 +30,28 @@ export default async function (): Promise<void> {
     return;
   }
   opened.device.destroy();
-  const lengths = opened.description.software ? [10] : [300, 1000];
   const rows: Row[] = [];
-  const cases = Object.entries(CLIENTS).flatMap(([name, file]) => lengths.map((steps) => ({ name, file, steps })));
-  for (const { name, file, steps } of cases) {
-    const command = [process.execPath, join(programs, file), `${steps}`];
-    const bare = (): Promise<number> =>
-      timeMs(() => execFileSync(command[0], command.slice(1), { stdio: 'ignore' }), ONCE);
-    const bareTimes = [await bare(), await bare()];
-    const tracedMs = (await timeMs(() => rerun(command), ONCE)) / RUNS;
-    bareTimes.push(await bare());
-    const bareMs = median(bareTimes);
-    rows.push([name, `${steps}`, bareMs, tracedMs, tracedMs / bareMs]);
+  for (const { name, file, software, hardware } of CLIENTS) {
+    for (const [index, steps] of (opened.description.software ? software : hardware).entries()) {
+      const command = [process.execPath, join(programs, file), `${steps}`];
+      const bareTimes = [await timeBare(command), await timeBare(command)];
+      const tracedMs = (await timeExec(command, 'off')) / RUNS;
+      const bareMs = median([...bareTimes, await timeBare(command)]);
+      const raceSeconds = index === 0 ? ((await timeExec(command, 'auto')) - RUNS * tracedMs) / 1000 : '';
+      rows.push([name, `${steps}`, bareMs, tracedMs, tracedMs / bareMs, raceSeconds]);
+    }
   }
   console.log(`${opened.description.name}, a read-back in each step, mean of ${RUNS} traced runs\n`);
-  printTable(['client', 'steps', 'bare ms', 'traced ms', 'ratio'], rows);
+  printTable(['client', 'steps', 'bare ms', 'traced ms', 'ratio', 'race checks add, s'], rows);
 }
 
-async function rerun(command: string[]): Promise<void> {
-  const { verdict, scenarios } = await exec(command, { engine: 'gpu', repeat: RUNS, races: 'off' });
-  if (verdict !== 'reproducible') throw new Error(`${command[1]} is ${verdict}. ${scenarios[0].problems.join(' ')}`);
+function timeBare([program, ...args]: string[]): Promise<number> {
+  return timeMs(() => execFileSync(program, args, { stdio: 'ignore' }), ONCE);
+}
+
+function timeExec(command: string[], races: 'off' | 'auto'): Promise<number> {
+  return timeMs(async () => {
+    const { verdict, scenarios } = await exec(command, { engine: 'gpu', repeat: RUNS, races });
+    if (verdict !== 'reproducible') throw new Error(`${command[1]} is ${verdict}. ${scenarios[0].problems.join(' ')}`);
+  }, ONCE);
 }

@@ -1,15 +1,6 @@
-import './dawn.js';
 import { Fn, instancedArray, instanceIndex, Loop, uniform, vec3 } from 'three/tsl';
-import { WebGPURenderer } from 'three/webgpu';
 import { noise, runCases } from './cases.js';
-
-// The renderer wants a window and a canvas, although compute needs neither.
-globalThis.self = { requestAnimationFrame() {}, cancelAnimationFrame() {} };
-const canvas = { width: 1, height: 1, style: {}, getContext: () => ({ configure() {} }) };
-const renderer = new WebGPURenderer({ canvas });
-await renderer.init();
-
-const read = async (array) => new Float32Array(await renderer.getArrayBufferAsync(array.value));
+import { read, renderer } from './three-renderer.js';
 
 await runCases({
   particles() {
