@@ -2,11 +2,12 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import spawn from 'cross-spawn';
 import { InputError, messageOf, RunError } from '../base/errors.js';
 import { STOP_SIGNALS } from '../base/signals.js';
 import { timerDelayMs } from '../base/time.js';
 import { DRIVER_CHATTER } from '../device/dawn.js';
+import { spawnPiped } from './piped.js';
+import { groupEnds, HAS_PROCESS_GROUPS, killGroup } from './process-group.js';
 
 export interface ChildRequest {
   /** The program and its arguments. */
@@ -31,9 +32,10 @@ export interface ChildResult {
 
 const TAIL_BYTES = 4000;
 const TAIL_LINES = 20;
-/** How long the pipes may stay open after the program has ended, held by a process that it started. */
+/** How long the processes that a program started may go on after it has ended. */
+const STRAGGLER_SECONDS = 5;
+/** How long the pipes may then stay open, held by a daemon in a group of its own. */
 const LINGER_MS = 1000;
-const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 const running = new Set<ChildProcess>();
 let interruptedBy: string | undefined;
@@ -49,19 +51,17 @@ export async function runChild({
   signal,
 }: ChildRequest): Promise<ChildResult> {
   checkNotInterrupted();
-  const child = spawn(command[0], command.slice(1), {
+  const { child, stdout, stderr } = spawnPiped(command, {
     cwd,
     env: { ...process.env, ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
     detached: HAS_PROCESS_GROUPS,
   });
   let output = Buffer.alloc(0);
   const keepEnd = (chunk: Buffer): void => {
     output = Buffer.concat([output, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
   };
-  child.stderr?.on('data', keepEnd);
-  child.stdout?.on('data', keepEnd);
-  if (onStdout) child.stdout?.on('data', onStdout);
+  const streams = [stdout, stderr].map((stream) => stream.on('data', keepEnd));
+  if (onStdout) stdout.on('data', onStdout);
 
   let failure: string | undefined;
   const stop = (why: string) => (): void => {
@@ -73,7 +73,7 @@ export async function runChild({
     stop(`ran past the time limit of ${timeoutSeconds} s`),
     timerDelayMs(timeoutSeconds + graceSeconds),
   );
-  const closed = new Promise((resolve) => child.once('close', resolve));
+  const closed = Promise.allSettled(streams.map((stream) => once(stream, 'close')));
   signal?.addEventListener('abort', cancel);
   if (signal?.aborted) cancel();
   watch(child);
@@ -81,6 +81,9 @@ export async function runChild({
     const [code, killedBy] = await once(child, 'exit');
     clearTimeout(timer);
     if (code !== 0) failure ??= killedBy ? `was killed by ${killedBy}` : `exited with code ${code}`;
+    if (!failure && !(await groupEnds(child, STRAGGLER_SECONDS * 1000))) {
+      failure = `neither waited for nor stopped a process that it started, which was still running ${STRAGGLER_SECONDS} s later`;
+    }
     await Promise.race([closed, sleep(LINGER_MS, undefined, { ref: false })]);
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
@@ -89,6 +92,7 @@ export async function runChild({
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
     release(child);
+    for (const stream of streams) stream.destroy();
   }
   checkNotInterrupted();
   const lines = output
@@ -102,15 +106,6 @@ export async function runChild({
 export function programError(command: readonly string[], what: string, tail: string): RunError {
   const ending = tail ? `Its output ended with:\n${tail.replace(/^/gm, '  ')}` : 'It printed nothing.';
   return new RunError(`"${command.join(' ')}" ${what.replace(/\.?$/, '.')} ${ending}`);
-}
-
-function killGroup(child: ChildProcess): void {
-  if (child.pid === undefined) return;
-  try {
-    process.kill(HAS_PROCESS_GROUPS ? -child.pid : child.pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
-  }
 }
 
 function killAll(): void {
@@ -134,8 +129,6 @@ function watch(child: ChildProcess): void {
 
 function release(child: ChildProcess): void {
   killGroup(child);
-  child.stdout?.destroy();
-  child.stderr?.destroy();
   running.delete(child);
   if (running.size === 0) listen('off');
 }

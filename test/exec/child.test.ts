@@ -21,7 +21,19 @@ test('a time-out ends the program', async () => {
   expect((await run(node('setInterval(() => {}, 1000)'), 0.2)).failure).toBe('ran past the time limit of 0.2 s');
 });
 
-test.runIf(process.platform === 'linux')('no process that the program started is left', async () => {
-  const { tail: pid } = await run(['sh', '-c', 'sleep 100 >/dev/null 2>&1 & echo $!']);
+const onLinux = test.runIf(process.platform === 'linux');
+
+onLinux('a program may open its output streams by name', async () => {
+  expect(await run(['sh', '-ec', 'echo a; echo b > /dev/stdout; echo c'])).toEqual({ tail: 'a\nb\nc' });
+  expect(await run(['sh', '-ec', 'echo a > /dev/stderr'])).toEqual({ tail: 'a' });
+});
+
+onLinux('a process that ends soon after the program is waited for', async () => {
+  expect(await run(['sh', '-c', '(sleep 1.5; echo late) &'])).toEqual({ tail: 'late' });
+});
+
+onLinux('a process that goes on is a failure, and is not left', async () => {
+  const { failure, tail: pid } = await run(['sh', '-c', 'sleep 100 >/dev/null 2>&1 & echo $!']);
+  expect(failure).toMatch(/neither waited for nor stopped/);
   await expect.poll(async () => (await run(['grep', 'State', `/proc/${pid}/status`])).tail).toMatch(/zombie|No such/);
 });
