@@ -12,6 +12,8 @@ import type { StoredArray } from './stored-array.js';
 
 export interface ArrayEntry {
   open(): StoredArray | Promise<StoredArray>;
+  /** For a member of an archive, whatever it holds. */
+  openBytes?(): StoredArray;
   /** A file of no known format, seen as bytes. */
   opaque?: boolean;
 }
@@ -59,7 +61,7 @@ export async function openDataset(root: string, raw?: RawLayout): Promise<Datase
     if (format === 'npy') {
       addArray(arrayNameOf(name), { open: () => openNpy(path) });
     } else if (format === 'npz') {
-      for (const [member, open] of await listNpz(path)) addArray(posix.join(arrayNameOf(name), member), { open });
+      for (const [member, entry] of await listNpz(path)) addArray(posix.join(arrayNameOf(name), member), entry);
     } else {
       addArray(name, { open: () => openRawDump(path, raw ?? { dtype: 'u8' }), opaque: !raw });
     }

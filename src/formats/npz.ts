@@ -5,12 +5,17 @@ import { crc32 } from 'node:zlib';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { DetcheckError, InputError, messageOf } from '../base/errors.js';
 import { CHUNK_BYTES, fileSize, withFile } from './binary-file.js';
-import { MAX_NPY_HEADER_BYTES, parseNpyHeader } from './npy.js';
+import { itemTypeOf, MAX_NPY_HEADER_BYTES, parseNpyHeader } from './npy.js';
 import { type ByteReader, memoryReader, type StoredArray } from './stored-array.js';
 
 /** An archive that expands beyond both limits is taken for a ZIP bomb. */
 const MAX_EXPANSION = 100;
 const HARMLESS_BYTES = 2 ** 28;
+
+interface Member {
+  open(): Promise<StoredArray>;
+  openBytes(): StoredArray;
+}
 
 async function unzipping<Result>(source: string, work: () => Promise<Result>): Promise<Result> {
   try {
@@ -48,7 +53,7 @@ class ArchiveReader extends yauzl.RandomAccessReader {
 }
 
 /** The archive's arrays by name. Each is opened only when asked for, so one that is ignored need not be numeric. */
-export async function listNpz(path: string): Promise<Map<string, () => Promise<StoredArray>>> {
+export async function listNpz(path: string): Promise<Map<string, Member>> {
   const archiveBytes = fileSize(path);
   const entries: Entry[] = [];
   const zip = await unzipping(path, async () => {
@@ -65,15 +70,21 @@ export async function listNpz(path: string): Promise<Map<string, () => Promise<S
       `${path} expands from ${archiveBytes} to ${expanded} bytes, as a ZIP bomb does. If it is genuine, unzip it and give the folder.`,
     );
   }
-  const members = new Map(
-    entries.map((entry) => [entry.fileName.replace(/\.npy$/, ''), () => openMember(zip, entry, path)]),
-  );
+  const members = new Map(entries.map((entry) => [entry.fileName.replace(/\.npy$/, ''), memberOf(zip, entry, path)]));
   if (members.size < entries.length) throw new InputError(`${path} holds two arrays of one name.`);
   return members;
 }
 
-async function openMember(zip: ZipFile, entry: Entry, path: string): Promise<StoredArray> {
+function memberOf(zip: ZipFile, entry: Entry, path: string): Member {
   const source = `${path} (member ${entry.fileName})`;
+  const layout = { ...itemTypeOf('|u1', source), shape: [entry.uncompressedSize], fortranOrder: false };
+  return {
+    open: () => openMember(zip, entry, source),
+    openBytes: () => ({ ...layout, source, open: () => memberReader(zip, entry, source) }),
+  };
+}
+
+async function openMember(zip: ZipFile, entry: Entry, source: string): Promise<StoredArray> {
   const readStart = async (start: Buffer): Promise<ByteReader> => {
     const reader = await memberReader(zip, entry, source);
     try {

@@ -149,7 +149,6 @@ export function describeNotes(notes: Notes): string {
 
 /** What was checked and what was not, a sentence each. */
 export function describeCoverage({ coverage, variants }: ScenarioReport): string[] {
-  if (coverage.files) return describeFileCoverage(coverage.files);
   const {
     unexecutedLines,
     unrepeatedBarrierLoops,
@@ -159,7 +158,7 @@ export function describeCoverage({ coverage, variants }: ScenarioReport): string
   } = coverage;
   const thinned = variants.find(({ invariantSteps }) => invariantSteps)?.invariantSteps;
   return [
-    describeRaceCoverage(coverage),
+    ...(coverage.files ? describeFileCoverage(coverage.files) : [describeRaceCoverage(coverage)]),
     unexecutedLines.length > 0 && `Never executed, so not checked: ${describeLines(unexecutedLines)}.`,
     unrepeatedBarrierLoops.length > 0 &&
       `Barrier loops that never went round twice: ${describeLines(unrepeatedBarrierLoops)}.`,

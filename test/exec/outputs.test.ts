@@ -1,8 +1,9 @@
 // `exec --outputs` on shell scripts. Each run's number is in $RUN, from a counter outside the working folder.
-import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { execOutputs } from '../../src/api/exec-outputs.js';
+import { nanLines } from '../../src/exec/files/text-output.js';
 import { formatReport } from '../../src/report/text.js';
 import { detcheck, scratch, start } from '../support/cli.js';
 import { bytes, npy, npz, ramp, writePlot } from '../support/files.js';
@@ -20,6 +21,22 @@ function contentsOf(folder) {
     files.map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), 'latin1')]),
   );
 }
+
+test.each([
+  ['nan nan NaN', 3],
+  ['1.0e+00 -nan(ind) 2', 1],
+  ['mass = nan time = 3', 1],
+  ['step 3 loss nan', 1],
+  ['rho,NaN,3\r', 1],
+  ['{"energy": NaN, "all": [1, NaN]}', 2],
+  ['no NaN found', 0],
+  ['Checking for NaN.', 0],
+  ['NaN check: on', 0],
+  ['abort_on_nan = 1, nan: false', 0],
+  ['--allow-nan nan.txt data/nan 3 nanoseconds', 0],
+])('"%s" holds %i NaN', (text, count) => {
+  expect(nanLines([{ number: 1, text }])).toHaveLength(count);
+});
 
 describe.skipIf(process.platform === 'win32')('exec --outputs', () => {
   test('names the first file, variable and zone, and how the spread grows', async () => {
@@ -91,6 +108,95 @@ describe.skipIf(process.platform === 'win32')('exec --outputs', () => {
     expect(verdict).toBe('reproducible');
     expect(coverage.files.compared.toSorted()).toEqual(['out/old', 'plt0/x', 'results/x.dat', 'y.dat']);
     expect(contentsOf(top)).toEqual(before);
+  });
+
+  test('a linked folder is copied, whatever the patterns say of it', async () => {
+    const top = scratch({ 'case/input': '', 'store/field.dat': 'mine', 'store/old.log': 'mine' });
+    const cwd = join(top, 'case');
+    symlinkSync('../store', join(cwd, 'results'));
+    symlinkSync(top, join(top, 'store/up'));
+    symlinkSync('.', join(cwd, 'here'));
+    const script = 'rm results/old.log; echo 1 > here/summary.dat; echo $RUN > results/field.dat';
+    const { findings } = await check(script, { outputs: ['**/*.dat'] }, cwd);
+    expect(findings).toMatchObject([{ file: 'results/field.dat' }]);
+    expect(['field.dat', 'old.log'].map((name) => readFileSync(join(top, 'store', name), 'utf8'))).toEqual([
+      'mine',
+      'mine',
+    ]);
+  });
+
+  test('a program that is named by its absolute path runs from the copy', async () => {
+    const cwd = scratch({ sim: '#!/bin/sh\ncd "$(dirname "$0")"; echo $$ > out', out: 'mine' });
+    chmodSync(join(cwd, 'sim'), 0o755);
+    const { verdict } = await execOutputs([join(cwd, 'sim')], { cwd, outputs: ['out'] }, { repeat: 2 });
+    expect([verdict, readFileSync(join(cwd, 'out'), 'utf8')]).toEqual(['unexplained', 'mine']);
+  });
+
+  test.each(['@/sim.py', 'plot_file=@/plt', '-o@/out', 'cd @ && ./sim', '@/my folder/x'])(
+    'the argument %s is refused',
+    async (argument) => {
+      const cwd = scratch();
+      const verdictWith = async (folder) =>
+        (await execOutputs(['echo', argument.replace('@', folder)], { cwd, stdout: true }, { repeat: 2 })).verdict;
+      expect(await verdictWith(cwd)).toBe('unchecked');
+      expect([await verdictWith(`${cwd}2`), await verdictWith(`/other${cwd}`)]).toEqual([
+        'reproducible',
+        'reproducible',
+      ]);
+    },
+  );
+
+  test('outputs that reach the real folder stop the check, and what they replaced is saved', async () => {
+    const cwd = scratch({ 'field.dat': 'mine', 'logs/last': 'my log', input: '' });
+    const script = 'echo 1 > summary.dat; echo $RUN > "$REAL/field.dat"; rm "$REAL/logs/last"';
+    const { verdict, problems } = await check(script, { outputs: ['*.dat'], vary: { REAL: [cwd, `${cwd}/`] } }, cwd);
+    expect([verdict, problems[0]]).toEqual(['unchecked', expect.stringMatching(/^field.dat changed in the real/)]);
+    const saved = join(cwd, /detcheck-saved-\w+/.exec(problems[0])[0]);
+    expect(contentsOf(saved)).toEqual({ [join(saved, 'field.dat')]: 'mine', [join(saved, 'logs/last')]: 'my log' });
+  });
+
+  test("detcheck's own files in the working folder are no stray outputs", async () => {
+    const cwd = scratch({ 'tmp/x': '' });
+    const args = ['exec', '-n', '2', '--outputs', '.', '--keep', 'kept', '--', 'sh', '-c', 'echo 1 > out'];
+    expect((await detcheck(args, { cwd, env: { TMPDIR: join(cwd, 'tmp') } })).code).toBe(0);
+  });
+
+  test('a link that the program makes stands for its file', async () => {
+    const script = 'echo $RUN > data; mkdir folder; ln -s data out.last; ln -s folder out.folder';
+    const { findings, coverage } = await check(script, { outputs: ['out.*'] });
+    expect([findings[0].file, coverage.files.sideFiles]).toEqual(['out.last', ['out.folder']]);
+  });
+
+  test('lines can be ignored in text that is not UTF-8', async () => {
+    const verdictOf = async (script) => (await check(script, { stdout: true, ignoreLines: [/took/] })).verdict;
+    expect(await verdictOf('printf "5 \\265s\\ntook $RUN\\n"')).toBe('reproducible');
+    expect(await verdictOf('printf "5 \\26$RUN s\\n"')).toBe('unexplained');
+  });
+
+  test("a record's padding is no difference, and strings in an archive do not hide its numbers", async () => {
+    const record = (padding) =>
+      npy(Uint8Array.of(1, padding, 2, 0), { descr: "[('a', '|u1'), ('', '|V1'), ('b', '<u2')]", shape: [1] });
+    const archive = (value) =>
+      npz({ title: npy(Uint32Array.of(65), { descr: "'<U1'" }), rho: npy(Float32Array.of(1, value)) });
+    const cwd = scratch({
+      r0: record(0),
+      r1: record(7),
+      r2: record(9),
+      a0: await archive(1),
+      a1: await archive(1),
+      a2: await archive(2),
+      nan: await archive(NaN),
+    });
+    const run = (source, output) => check(`cp ${source} ${output}`, { outputs: [output] }, cwd);
+    expect((await run('r$RUN', 'x.npy')).verdict).toBe('reproducible');
+    expect((await run('a$RUN', 'x.npz')).variants[0].firstDivergence.element).toBe('rho[1]');
+    expect((await run('nan', 'x.npz')).findings).toMatchObject([{ kind: 'wrong', element: 'rho[1]' }]);
+  });
+
+  test('NaN is found in text, and files that could not be searched are named', async () => {
+    const { findings } = await check('printf "t,mass\\n0,1\\n1,nan\\n" > out', { outputs: ['out'] });
+    expect(findings).toMatchObject([{ kind: 'wrong', element: 'line 3', count: 1 }]);
+    expect((await check('printf "\\0" > out', { outputs: ['out'] })).text).toMatch(/Not searched for NaN.*: out\./);
   });
 
   test.each([

@@ -11,10 +11,13 @@ import type { Progress } from '../../diagnose/investigation.js';
 import type { Finding, ScenarioReport, VariantFinding } from '../../diagnose/report.js';
 import { accessing } from '../../formats/file-errors.js';
 import { makeFolder } from '../../formats/folders.js';
+import type { RawLayout } from '../../formats/raw-dump.js';
 import { ComparisonTally } from './comparison-tally.js';
 import { compareNumbers } from './difference.js';
+import type { Output } from './outputs.js';
 import { type ProgramOptions, type ProgramRun, ProgramRuns } from './program-runs.js';
 import { type Environment, effectOf, environmentsOf } from './settings.js';
+import { comparableLines, nanLines } from './text-output.js';
 
 export interface FileOptions extends ProgramOptions {
   /** Runs for each combination of `vary`. */
@@ -94,6 +97,7 @@ export async function diagnoseFiles(
       findings,
       coverage: {
         ...emptyCoverage(),
+        untypedOutputs: unsearchedForNaN(first, options),
         files: { compared: first.outputs.map(({ name }) => name), sideFiles: first.sideFiles, settings },
       },
       problems: [],
@@ -197,21 +201,22 @@ function differenceFindings(
 /** Runs that all blow up alike agree in every bit. */
 async function nanFindings({ outputs }: ProgramRun, { raw, allowNaN }: FileOptions): Promise<VariantFinding[]> {
   for (const output of allowNaN ? [] : outputs) {
-    const findings = await compareNumbers(output, output, raw, {});
-    const field = findings?.sections.flatMap(({ fields }) => fields).find(({ nans }) => nans.actual > 0);
-    if (field?.first) {
-      return [
-        {
-          kind: 'wrong',
-          severity: 'error',
-          sites: [],
-          cause: 'nan',
-          output: output.name,
-          element: field.first.label,
-          count: field.nans.actual,
-        },
-      ];
-    }
+    const nans = await nansIn(output, raw);
+    if (nans) return [{ kind: 'wrong', severity: 'error', sites: [], cause: 'nan', output: output.name, ...nans }];
   }
   return [];
+}
+
+async function nansIn(output: Output, raw?: RawLayout): Promise<{ element: string; count: number } | undefined> {
+  if (output.format === 'text') {
+    const lines = nanLines(comparableLines(output.path, output.rules) ?? []);
+    return lines.length > 0 ? { element: `line ${lines[0]}`, count: lines.length } : undefined;
+  }
+  const findings = await compareNumbers(output, output, raw, {});
+  const field = findings?.sections.flatMap(({ fields }) => fields).find(({ nans }) => nans.actual > 0);
+  return field?.first ? { element: field.first.label, count: field.nans.actual } : undefined;
+}
+
+function unsearchedForNaN({ outputs }: ProgramRun, { raw, allowNaN }: FileOptions): string[] {
+  return raw || allowNaN ? [] : outputs.filter(({ format }) => format === 'bytes').map(({ name }) => name);
 }

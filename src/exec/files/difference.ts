@@ -6,11 +6,13 @@ import type { CompareOptions, Findings } from '../../compare/file-comparison.js'
 import { compareDatasets } from '../../compare/files.js';
 import { comparePlotfiles } from '../../compare/plotfiles.js';
 import type { FileDifference } from '../../diagnose/file-report.js';
-import { openDataset, stemOf } from '../../formats/dataset.js';
+import { stemOf } from '../../formats/dataset.js';
+import { ifReadable } from '../../formats/file-errors.js';
 import { openPlotfile } from '../../formats/plotfile/header.js';
 import { openRawDump, type RawLayout } from '../../formats/raw-dump.js';
 import { fieldOf } from '../../numeric/elements.js';
-import { ifReadable, type Output } from './outputs.js';
+import { openArrays } from './numpy-output.js';
+import type { Output } from './outputs.js';
 import { comparableLines, numbersIn } from './text-output.js';
 
 const BITWISE: CompareOptions = {
@@ -44,7 +46,7 @@ async function compareAsArrays(
   raw: RawLayout | undefined,
   options: CompareOptions,
 ): Promise<Findings> {
-  return compareDatasets([await openDataset(a.path, raw), await openDataset(b.path, raw)], stemOf(a.name), options);
+  return compareDatasets([await openArrays(a.path, raw), await openArrays(b.path, raw)], stemOf(a.name), options);
 }
 
 /** `a` and `b` have different digests. */

@@ -5,7 +5,7 @@ import { InputError } from '../../base/errors.js';
 import { pathWithin } from '../../base/paths.js';
 import { accessing } from '../../formats/file-errors.js';
 import { isPlotfile } from '../../formats/plotfile/header.js';
-import type { Patterns } from './patterns.js';
+import { type Patterns, pathAndParents } from './patterns.js';
 
 const MAX_COPIED_BYTES = 4 * 2 ** 30;
 const EXECUTABLE = 0o111;
@@ -35,10 +35,11 @@ export function planFolder(root: string, outputs: Patterns, shared: Patterns): F
     const status = existsSync(source) ? statSync(source) : undefined;
 
     const mayBeWritten = isOutput || (status?.isDirectory() && outputs.leadsThrough(path));
-    // Writing through a link that leads outside would reach the original, so where a run may do that, it is followed.
-    const isOutsideData =
-      isLink && status?.isFile() && !(status.mode & EXECUTABLE) && pathWithin(root, realpathSync(source)) === undefined;
-    if (isLink && !mayBeWritten && !isOutsideData) return { kind: 'link', target: linkTarget(root, source) };
+    // Writing through a link that leads outside would reach the original, so one that leads to data is followed.
+    const holdsData = status?.isDirectory() || (status?.isFile() && !(status.mode & EXECUTABLE));
+    const isOutsideData = isLink && holdsData && pathWithin(root, realpathSync(source)) === undefined;
+    if (isLink && ((!mayBeWritten && !isOutsideData) || leadsBack(root, path)))
+      return { kind: 'link', target: linkTarget(root, path) };
     if (!status) return undefined;
     if (!mayBeWritten && shared.matches(path)) return { kind: 'link', target: source };
     if (status.isDirectory()) {
@@ -69,8 +70,17 @@ export function planFolder(root: string, outputs: Patterns, shared: Patterns): F
   return plan;
 }
 
+/** Following a link to a folder that it lies in would never end. */
+function leadsBack(root: string, link: string): boolean {
+  if (!existsSync(join(root, link))) return false;
+  const target = realpathSync(join(root, link));
+  const around = ['', ...pathAndParents(link).slice(0, -1)];
+  return around.some((folder) => pathWithin(target, realpathSync(join(root, folder))) !== undefined);
+}
+
 /** A link into the working folder must lead into the copy. */
-function linkTarget(root: string, link: string): string {
+function linkTarget(root: string, path: string): string {
+  const link = join(root, path);
   const target = existsSync(link) ? realpathSync(link) : resolve(dirname(link), readlinkSync(link));
   return pathWithin(root, target) === undefined ? target : relative(dirname(link), target) || '.';
 }

@@ -1,14 +1,16 @@
 // Groups a run's files into outputs, and digests what each means: a plotfile by its values, an archive by its arrays.
 import { createHash, type Hash } from 'node:crypto';
 import { join, posix } from 'node:path';
-import { DetcheckError } from '../../base/errors.js';
 import { CHUNK_BYTES } from '../../formats/binary-file.js';
-import { byNumberedName, openDataset } from '../../formats/dataset.js';
+import { byNumberedName } from '../../formats/dataset.js';
+import { ifReadable } from '../../formats/file-errors.js';
 import { filesOf, openPlotfile, type Plotfile } from '../../formats/plotfile/header.js';
 import { readableParts, withReaders } from '../../formats/plotfile/reader.js';
 import { openRawDump } from '../../formats/raw-dump.js';
 import type { StoredArray } from '../../formats/stored-array.js';
 import { product } from '../../numeric/field.js';
+import { roundUp } from '../../numeric/multiples.js';
+import { openArrays, paddingOf } from './numpy-output.js';
 import { comparableLines, type TextRules } from './text-output.js';
 import type { WrittenFile } from './workspace.js';
 
@@ -30,16 +32,6 @@ export interface RunOutputs {
   outputs: Output[];
   /** Records of when and where a run was made, which are not compared. */
   sideFiles: string[];
-}
-
-/** The result of `work`, unless a file is not what it seemed to be. */
-export async function ifReadable<Result>(work: () => Result | Promise<Result>): Promise<Result | undefined> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof DetcheckError) return undefined;
-    throw error;
-  }
 }
 
 export async function digestOutputs(
@@ -126,7 +118,7 @@ interface Digested {
 }
 
 async function digestNumpy(path: string): Promise<Digested | undefined> {
-  const { arrays } = await openDataset(path);
+  const { arrays } = await openArrays(path);
   if (arrays.get('')?.opaque) return undefined;
   const digested = { hash: createHash('sha256'), empty: true };
   for (const [name, entry] of [...arrays].sort(([a], [b]) => byNumberedName(a, b))) {
@@ -142,12 +134,14 @@ async function digestNumpy(path: string): Promise<Digested | undefined> {
 
 async function hashArray(hash: Hash, array: StoredArray): Promise<void> {
   const total = product(array.shape) * array.itemBytes;
-  const buffer = Buffer.allocUnsafe(Math.min(total, CHUNK_BYTES));
+  const buffer = Buffer.allocUnsafe(Math.min(total, roundUp(CHUNK_BYTES, array.itemBytes)));
+  const padding = paddingOf(array);
   const reader = await array.open();
   try {
     for (let done = 0; done < total; done += buffer.length) {
       const chunk = buffer.subarray(0, total - done);
       await reader.read(chunk);
+      for (const offset of padding) for (let at = offset; at < chunk.length; at += array.itemBytes) chunk[at] = 0;
       hash.update(chunk);
     }
   } finally {

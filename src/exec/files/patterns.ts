@@ -14,7 +14,7 @@ function normalized(pattern: string): string {
 }
 
 /** `a`, `a/b`, `a/b/c`. */
-function pathAndParents(path: string): string[] {
+export function pathAndParents(path: string): string[] {
   return path.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
 }
 

@@ -1,8 +1,6 @@
 // Runs a program in private copies of the working folder, and keeps each run's outputs apart.
-import { appendFileSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
-import { InputError } from '../../base/errors.js';
-import { pathWithin } from '../../base/paths.js';
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { VariantReport } from '../../diagnose/report.js';
 import { accessing } from '../../formats/file-errors.js';
 import { makeTemporaryFolder } from '../../formats/folders.js';
@@ -12,6 +10,7 @@ import { programError, runChild } from '../child.js';
 import { type FolderPlan, planFolder } from './folder-plan.js';
 import { digestFile, digestOutputs, type RunOutputs } from './outputs.js';
 import { Patterns } from './patterns.js';
+import { RealFolder, spellingsOf } from './real-folder.js';
 import type { Environment } from './settings.js';
 import { Workspace } from './workspace.js';
 
@@ -44,6 +43,8 @@ export class ProgramRuns {
   private readonly original: string;
   private readonly outputs: Patterns;
   private readonly plan: FolderPlan;
+  private readonly realFolder: RealFolder;
+  private readonly commandInCopy: string[];
   private readonly scratch: string;
   private runsStarted = 0;
   private readonly idle: Workspace[] = [];
@@ -52,12 +53,14 @@ export class ProgramRuns {
     private readonly command: readonly string[],
     private readonly options: ProgramOptions,
   ) {
-    this.original = accessing('read', options.cwd, () => realpathSync(options.cwd));
+    const spellings = spellingsOf(options.cwd);
+    this.original = spellings[0];
     this.outputs = new Patterns(options.outputs);
-    this.refuseAbsoluteOutputs();
     // A misspelt type is better refused before the runs than after.
     if (options.raw) rawItemType(options.raw.dtype);
     this.plan = planFolder(this.original, this.outputs, new Patterns(options.share));
+    this.realFolder = new RealFolder(spellings, this.plan, this.outputs);
+    this.commandInCopy = this.realFolder.commandInCopy(command);
     this.scratch = makeTemporaryFolder();
   }
 
@@ -80,19 +83,20 @@ export class ProgramRuns {
     };
     if (options.stdout) writeFileSync(printed, '');
     const { failure, tail } = await runChild({
-      command,
+      command: this.commandInCopy,
       cwd: workspace.folder,
       env: { ...environment, PWD: workspace.folder },
       timeoutSeconds: options.timeoutSeconds,
       onStdout: options.stdout ? record : undefined,
       signal,
     });
+    if (isFirst) this.realFolder.checkUntouched(workspace);
     const settings = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
     const fail = (what: string): Error => programError([...settings, ...command], `${what} in run ${run}`, tail);
     if (failure) throw fail(failure);
     if (lostOutput) throw lostOutput;
 
-    const files = workspace.collect(this.outputs, folder);
+    const { files, otherLinks } = workspace.collect(this.outputs, folder);
     this.idle.push(workspace);
     const [unmatched] = isFirst ? this.outputs.unmatched(files.map(({ path }) => path)) : [];
     if (unmatched !== undefined) {
@@ -107,7 +111,7 @@ export class ProgramRuns {
       outputs: Object.fromEntries(outputs.map(({ name, digest }) => [name, digest])),
       finalStep: 1,
     };
-    return { run, folder, outputs, sideFiles, digests, digest: runDigest(digests) };
+    return { run, folder, outputs, sideFiles: [...sideFiles, ...otherLinks], digests, digest: runDigest(digests) };
   }
 
   discard({ folder }: ProgramRun): void {
@@ -116,19 +120,5 @@ export class ProgramRuns {
 
   close(): void {
     rmSync(this.scratch, { recursive: true, force: true });
-  }
-
-  /** Arguments reach the program as given, so such a one would make it write in the user's own folder. */
-  private refuseAbsoluteOutputs(): void {
-    for (const path of this.command.slice(1).map((argument) => argument.replace(/^[^=/]*=/, ''))) {
-      const inner = isAbsolute(path)
-        ? (pathWithin(this.original, path) ?? pathWithin(this.options.cwd, path))
-        : undefined;
-      if (inner !== undefined && (inner === '' || this.outputs.matches(inner) || this.outputs.leadsThrough(inner))) {
-        throw new InputError(
-          `With the argument ${path} the runs could overwrite your files. Give it as a relative path: ${inner || '.'}`,
-        );
-      }
-    }
   }
 }

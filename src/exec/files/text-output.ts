@@ -11,6 +11,13 @@ const TIMESTAMP = new RegExp(
   'g',
 );
 const NUMBER = /(?<![\w.])[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?/gi;
+const SIGNED_OR_ASSIGNED = String.raw`(?<=(?<![\w-])-|[=:][ \t]{0,40})`;
+const STARTS_VALUE = String.raw`(?<![\w./-]|\b(?:no|not|for|of|on|if|or|and|with|without) )`;
+const ENDS_VALUE = String.raw`(?! ?[=:]| (?!nan\b|inf)[a-z])`;
+const NAN_VALUE = new RegExp(
+  String.raw`(?:nan(?<=${SIGNED_OR_ASSIGNED}nan)|nan(?<=${STARTS_VALUE}nan)${ENDS_VALUE})(?![\w/-]|\.\w)`,
+  'gi',
+);
 
 export interface TextRules {
   ignoreLines: readonly RegExp[];
@@ -24,13 +31,15 @@ export interface Line {
   text: string;
 }
 
-/** Undefined if the file is not UTF-8 text of a size that can be held in memory. */
+/** Undefined if the file is not text of a size that can be held in memory. */
 export function comparableLines(path: string, { ignoreLines, workspace }: TextRules): Line[] | undefined {
   if (fileSize(path) > MAX_TEXT_BYTES) return undefined;
   const bytes = readFileSync(path);
-  if (bytes.includes(0) || !isUtf8(bytes)) return undefined;
+  if (bytes.includes(0)) return undefined;
+  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  if (encoding === 'latin1' && (!bytes.includes('\n') || bytes.some(isBinary))) return undefined;
   return bytes
-    .toString()
+    .toString(encoding)
     .replaceAll(workspace, '.')
     .split('\n')
     .flatMap((text, index) =>
@@ -38,6 +47,16 @@ export function comparableLines(path: string, { ignoreLines, workspace }: TextRu
         ? []
         : { number: index + 1, text: text.replace(TIMESTAMP, '<time>') },
     );
+}
+
+/** A control character other than backspace, white space and escape. */
+function isBinary(byte: number): boolean {
+  return byte < 8 || (byte > 13 && byte < 32 && byte !== 27);
+}
+
+/** The number of the line of each NaN that stands as a value, and not as a word of a sentence or a name. */
+export function nanLines(lines: readonly Line[]): number[] {
+  return lines.flatMap(({ number, text }) => (/nan/i.test(text) ? text.match(NAN_VALUE)?.map(() => number) : []) ?? []);
 }
 
 export function numbersIn(lines: readonly Line[]): Float64Array {

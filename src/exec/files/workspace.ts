@@ -3,6 +3,7 @@ import {
   type BigIntStats,
   constants,
   copyFileSync,
+  cpSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -14,7 +15,7 @@ import {
 } from 'node:fs';
 import { dirname, join, parse, posix, relative } from 'node:path';
 import { accessing } from '../../formats/file-errors.js';
-import { makeFolder } from '../../formats/folders.js';
+import { listable, makeFolder } from '../../formats/folders.js';
 import type { FolderPlan, PlanEntry } from './folder-plan.js';
 import type { Patterns } from './patterns.js';
 
@@ -22,6 +23,12 @@ export interface WrittenFile {
   path: string;
   size: number;
   writtenAtMs: number;
+}
+
+export interface Collected {
+  files: WrittenFile[];
+  /** New links that lead to no file. */
+  otherLinks: string[];
 }
 
 /** Survives a rename, but not a write. */
@@ -33,6 +40,7 @@ export class Workspace {
   /** The same in every run, since programs print and record it. */
   readonly folder: string;
   private readonly identities = new Map<string, string>();
+  private readonly originals = new Map<string, string>();
 
   /** The folders above `original` are imitated with links, so that `../build/sim` is still found. */
   constructor(
@@ -63,18 +71,47 @@ export class Workspace {
   }
 
   /** Moves the outputs that the run wrote to `destination`. A file that was there before counts only if it changed. */
-  collect(outputs: Patterns, destination: string): WrittenFile[] {
+  collect(outputs: Patterns, destination: string): Collected {
     const untouched = new Set(this.identities.values());
-    const written: WrittenFile[] = [];
+    const [links, plain]: string[][] = [[], []];
     this.walk('', (path, status) => {
-      if (status.isFile() && !untouched.has(identityOf(status)) && outputs.matches(path)) {
-        written.push({ path, size: Number(status.size), writtenAtMs: Number(status.mtimeNs) / 1e6 });
-        makeFolder(dirname(join(destination, path)));
-        renameSync(join(this.folder, path), join(destination, path));
-      }
+      if (untouched.has(identityOf(status)) || !outputs.matches(path)) return true;
+      if (status.isSymbolicLink()) links.push(path);
+      else if (status.isFile()) plain.push(path);
       return true;
     });
-    return written;
+    const collected: Collected = { files: [], otherLinks: [] };
+    // Links come first, while their files are still in place.
+    for (const [index, path] of [...links, ...plain].entries()) {
+      const source = join(this.folder, path);
+      accessing('copy', path, () => {
+        const status = statSync(source, { bigint: true, throwIfNoEntry: false });
+        if (!status?.isFile()) return collected.otherLinks.push(path);
+        collected.files.push({ path, size: Number(status.size), writtenAtMs: Number(status.mtimeNs) / 1e6 });
+        makeFolder(dirname(join(destination, path)));
+        return (index < links.length ? copyFileSync : renameSync)(source, join(destination, path));
+      });
+    }
+    return collected;
+  }
+
+  /** Whether the run made, changed or removed it. */
+  hasWritten(path: string): boolean {
+    const status = lstatSync(join(this.folder, path), { bigint: true, throwIfNoEntry: false });
+    return (status && identityOf(status)) !== this.identities.get(path);
+  }
+
+  /** The files whose originals have changed or gone since they were copied, and which the run left alone. */
+  outdatedCopies(): string[] {
+    return [...this.plan].flatMap(([path, entry]) => {
+      if (entry.kind !== 'file' || this.hasWritten(path)) return [];
+      const original = statSync(entry.source, { bigint: true, throwIfNoEntry: false });
+      return original && identityOf(original) === this.originals.get(path) ? [] : path;
+    });
+  }
+
+  saveCopies(paths: readonly string[], destination: string): void {
+    for (const path of paths) cpSync(join(this.folder, path), join(destination, path), { preserveTimestamps: true });
   }
 
   /** Follows no link, and enters a folder only if `visit` returns true. */
@@ -94,20 +131,12 @@ export class Workspace {
       if (entry.kind === 'folder') mkdirSync(copy);
       else if (entry.kind === 'link') symlinkSync(entry.target, copy);
       else {
-        const { atime, mtime } = statSync(entry.source);
+        const original = statSync(entry.source, { bigint: true });
+        this.originals.set(path, identityOf(original));
         copyFileSync(entry.source, copy, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-        utimesSync(copy, atime, mtime);
+        utimesSync(copy, original.atime, original.mtime);
       }
       this.identities.set(path, identityOf(lstatSync(copy, { bigint: true })));
     });
-  }
-}
-
-/** On shared machines, the folders above a user's own often cannot be listed. */
-function listable(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
   }
 }
