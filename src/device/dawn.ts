@@ -39,7 +39,14 @@ export function dawnVersion(): string {
 
 /** Defines `GPUBufferUsage` and the other WebGPU globals. */
 export function installGlobals(): void {
-  Object.assign(globalThis, loadDawn().globals);
+  const { globals } = loadDawn();
+  Object.assign(globalThis, globals);
+  // Libraries tell objects apart with `instanceof GPUBuffer` and its like, so detcheck's stand-ins pass by their tags.
+  for (const [name, type] of Object.entries(globals)) {
+    const isInstance = (value?: { [Symbol.toStringTag]?: string }): boolean =>
+      value?.[Symbol.toStringTag] === name || Function.prototype[Symbol.hasInstance].call(type, value);
+    Object.defineProperty(type, Symbol.hasInstance, { value: isInstance, configurable: true });
+  }
 }
 
 /** The Dawn instance for these `key=value` flags. It is kept for the life of the thread. */

@@ -87,6 +87,20 @@ export function firstHostDifference(
   return event && { what: 'command', event };
 }
 
+/** Makes commands that differ only in their choice of buffers line up. The digests still tell what those held. */
+export function withoutBufferChoice(events: readonly TraceEvent[] = []): TraceEvent[] {
+  return events.map((event) => ({ ...event, command: event.unbound ?? 0 }));
+}
+
+/** Whether the host sent the same data and commands, but for its choice of buffers, until it read back something else. */
+export function differOnlyInBufferChoice(...runs: [TraceEvent[] | undefined, TraceEvent[] | undefined]): boolean {
+  const [a, b] = runs.map(withoutBufferChoice);
+  const [x, y] = [a, b].map((events) => events.filter(({ kind }) => kind === 'readback'));
+  const parting = x.findIndex(({ touches }, index) => touches[0].before !== y[index]?.touches[0].before);
+  if (parting < 0 || parting >= y.length) return false;
+  return !firstHostDifference(a.slice(0, a.indexOf(x[parting])), b.slice(0, b.indexOf(y[parting])));
+}
+
 function sharedLength(a: readonly TraceEvent[], b: readonly TraceEvent[]): number {
   const index = a.findIndex((event, at) => {
     const other = b[at];

@@ -65,13 +65,16 @@ export function coverageOf(variants: readonly VariantDiagnosis[], mode: RaceMode
   };
 }
 
+const NOT_CAPTURED =
+  'no rerun dispatched it again, or the program exited first (await `queue.onSubmittedWorkDone()` before it exits)';
+
 /** A pass promises that every kernel was race-checked. */
 export function uncheckedKernels(variants: readonly VariantDiagnosis[]): string[] {
   const problems = variants.flatMap(({ tally, races: { ledger } }) =>
     [...tally.kernels]
       .filter(([id]) => ledger.refusals.has(id) || !ledger.kernels.has(id))
       .map(([id, { name }]) => {
-        const reason = ledger.refusals.get(id)?.replace(/\.$/, '') ?? 'no rerun dispatched it again';
+        const reason = ledger.refusals.get(id)?.replace(/\.$/, '') ?? NOT_CAPTURED;
         return `Kernel "${name}" could not be race-checked: ${reason}. Use --races off to compare runs without that.`;
       }),
   );

@@ -3,7 +3,7 @@ import { isPartOf } from '../numeric/field.js';
 import { sameContents } from '../runner/launch.js';
 import type { RunRecord, RunRequest } from '../runner/subject.js';
 import type { CapturedLaunch } from '../trace/types.js';
-import { blame, firstHostDifference, type Source } from './blame.js';
+import { blame, differOnlyInBufferChoice, firstHostDifference, type Source, withoutBufferChoice } from './blame.js';
 import { differingElement } from './element.js';
 import { hostShareOf } from './host-share.js';
 import { firstSeed, type Investigation, isNaiveSum, type Occurrence } from './investigation.js';
@@ -89,11 +89,14 @@ function partingOf(a: RunRecord, b: RunRecord): HostParting {
 
 async function sourcesOf(
   investigation: Investigation,
-  { events: a = [] }: RunRecord,
-  { events: b = [] }: RunRecord,
+  first: RunRecord,
+  second: RunRecord,
   seeds: [number, number],
   faultyKernels: Promise<ReadonlySet<string | undefined>>,
 ): Promise<Source[]> {
+  const [a, b] = [first, second].map(({ events = [] }) =>
+    investigation.poolsBuffers ? withoutBufferChoice(events) : events,
+  );
   const { sources, carriers } = blame(a, b);
   for (const { event } of sources) carriers.delete(event.dispatch);
   if (investigation.poolsBuffers) {
@@ -112,8 +115,12 @@ async function sourcesOf(
   return refined.length > 0 ? refined : sources;
 }
 
-/** Undefined for a difference that the subject's pooling of buffers accounts for. */
-export async function placeHostDifference(investigation: Investigation, run: number): Promise<HostFinding | undefined> {
+/** Undefined for a difference that the subject's pooling of buffers accounts for. `placement` is that of the outputs'. */
+export async function placeHostDifference(
+  investigation: Investigation,
+  run: number,
+  placement?: Placement,
+): Promise<HostFinding | undefined> {
   const finding: HostFinding = {
     kind: 'host',
     severity: 'error',
@@ -127,8 +134,9 @@ export async function placeHostDifference(investigation: Investigation, run: num
   if (!differing) return finding;
   // One seed for both, so that on the CPU engine only the host differs.
   const sameSeed: [number, number] = [seeds[0], seeds[0]];
-  if (investigation.poolsBuffers && (await differOnlyInStaleBytes(investigation, first, differing, sameSeed))) {
-    return undefined;
+  if (investigation.poolsBuffers) {
+    if (placement?.origin === 'dispatch' && differOnlyInBufferChoice(first.events, differing.events)) return undefined;
+    if (await differOnlyInStaleBytes(investigation, first, differing, sameSeed)) return undefined;
   }
   const difference = firstHostDifference(first.events ?? [], differing.events ?? []);
   if (!difference) return finding;

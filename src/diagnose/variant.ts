@@ -43,12 +43,14 @@ export async function diagnoseVariant(
   const faultyKernels = races.checkRun().then(() => races.ledger.faultyKernels());
   const [{ references, findings: wrong }, [suspected, host]] = await Promise.all([
     judge(survey, expectations, reduction),
-    runs.repeats.then(() =>
-      Promise.all([
-        tally.earliest && placeDivergence(investigation, survey, tally, tally.earliest, faultyKernels),
-        tally.hostRun === undefined ? undefined : placeHostDifference(investigation, tally.hostRun),
-      ]),
-    ),
+    runs.repeats.then(async () => {
+      const { earliest, hostRun } = tally;
+      const placed = earliest && (await placeDivergence(investigation, survey, tally, earliest, faultyKernels));
+      return [
+        placed,
+        hostRun === undefined ? undefined : await placeHostDifference(investigation, hostRun, placed),
+      ] as const;
+    }),
     faultyKernels,
   ]);
   if (checking) await races.checkKernels(tally.kernels);

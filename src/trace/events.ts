@@ -1,6 +1,7 @@
 // Digesting what every command reads and writes, so that two runs can be compared command by command.
 import type { CallSite } from '../base/source.js';
 import type { Copy, Observer, PlayedDispatch, Transfer } from './commands.js';
+import { mix } from './hash.js';
 import type { Probe } from './probe.js';
 import type { Region, Resources } from './resources.js';
 import { HOST, type Pending, type Touch, type Trace, type TraceEvent } from './types.js';
@@ -33,7 +34,9 @@ export class EventLog implements Observer {
       return [touch];
     });
     if (!Array.isArray(command.size)) touches.push(this.read(command.size));
-    this.add('dispatch', at.kernel, hash, touches, at.callSite, command.kernel.id);
+    const numbers = [...(command.immediates ?? []), ...(Array.isArray(command.size) ? command.size : [])];
+    const unbound = numbers.reduce(mix, command.kernel.hash);
+    this.add('dispatch', at.kernel, hash, touches, at.callSite, { kernelId: command.kernel.id, unbound });
   }
 
   afterDispatch(): void {
@@ -92,12 +95,12 @@ export class EventLog implements Observer {
     command: number,
     touches: PendingTouch[],
     callSite?: CallSite,
-    kernelId?: string,
+    ofDispatch?: Pick<TraceEvent, 'kernelId' | 'unbound'>,
   ): void {
     this.events.push({
       kind,
       name,
-      kernelId,
+      ...ofDispatch,
       command,
       touches,
       callSite,

@@ -30,6 +30,10 @@ export class RecordedCommands {
     public label: string,
     readonly commands: readonly Command[],
   ) {}
+
+  get [Symbol.toStringTag](): string {
+    return 'GPUCommandBuffer';
+  }
 }
 
 class Labelled {
@@ -48,6 +52,10 @@ export class RecordingEncoder extends Labelled {
     label?: string,
   ) {
     super(label);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'GPUCommandEncoder';
   }
 
   beginComputePass(descriptor?: GPUComputePassDescriptor): RecordingPass {
@@ -72,7 +80,11 @@ export class RecordingEncoder extends Labelled {
         if (name === 'end') this.endPass();
       },
     ]);
-    return { ...Object.fromEntries(methods), label: descriptor.label ?? '' };
+    return {
+      ...Object.fromEntries(methods),
+      label: descriptor.label ?? '',
+      [Symbol.toStringTag]: 'GPURenderPassEncoder',
+    };
   }
 
   copyBufferToBuffer(source: GPUBuffer, ...rest: CopyArguments): void {
@@ -158,6 +170,10 @@ class RecordingPass extends Labelled {
     label?: string,
   ) {
     super(label);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'GPUComputePassEncoder';
   }
 
   setPipeline(pipeline: GPUComputePipeline): void {

@@ -22,7 +22,11 @@ export class Timestamps {
   dispatched({ groups }: Dispatch): void {
     if (!this.anyResolved) return;
     for (const bound of groups) {
-      for (const { region } of bound?.group.regions ?? []) this.ranges.delete(region.resource);
+      for (const { binding, region } of bound?.group.regions ?? []) {
+        if (!this.ranges.has(region.resource)) continue;
+        const shift = bound?.offsets[bound.group.dynamic.indexOf(binding)] ?? 0;
+        this.overwritten({ ...region, offset: region.offset + shift });
+      }
     }
   }
 

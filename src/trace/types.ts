@@ -143,6 +143,8 @@ export interface TraceEvent {
   kind: 'dispatch' | 'copy' | 'upload' | 'readback' | 'output';
   /** A hash of the command without its data. */
   command: number;
+  /** For a dispatch, the same without its choice of buffers, which a pool may make anew in each run. */
+  unbound?: number;
   /** The kernel, the WebGPU call or the output. */
   name: string;
   /** For a dispatch. Names do not tell kernels apart, since most are called `main`. */

@@ -87,6 +87,45 @@ describe('verdicts', () => {
     expect(linesOf({ findings: scenario.findings.filter(({ severity }) => severity === 'error') })).toEqual([4]);
   });
 
+  test("a pool's choice of buffers does not take the blame", async () => {
+    // Runs take turns between two ways to use the pool.
+    const { outcome, scenario } = await exec(`import { appendFileSync, statSync } from 'fs';
+      appendFileSync('runs', '.');
+      const s = await open();
+      const pool = [0, 1].map(() => s.device.createBuffer({ size: 256, usage: GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST }));
+      for (const index of [0, statSync('runs').size % 2]) {
+        s.device.queue.writeBuffer(pool[index], 0, new Uint32Array(64));
+        s.submit((encoder) => encoder.copyBufferToBuffer(pool[index], s.data));
+      }
+      s.run('tickets'); await s.read();`);
+    expect(outcome).toEqual([1, 'order-dependent']);
+    expect(scenario.findings.map(({ kind }) => kind)).toEqual(['order-dependent']);
+  });
+
+  test('a random upload is the host, even beside the order of atomics', async () => {
+    const { scenario } = await exec("await compute('tickets', process.pid);");
+    expect(scenario.findings.map(({ kind }) => kind)).toContain('host');
+  });
+
+  test("the program's objects pass `instanceof`", async () => {
+    const { outcome } = await exec(`const s = await open(); s.run('clean'); await s.read();
+      const [encoder, empty] = [s.device.createCommandEncoder(), s.device.createCommandEncoder()];
+      const pairs = [[navigator.gpu, GPU], [s.device, GPUDevice], [s.device.queue, GPUQueue], [s.data, GPUBuffer],
+        [encoder, GPUCommandEncoder], [encoder.beginComputePass(), GPUComputePassEncoder], [empty.finish(), GPUCommandBuffer]];
+      for (const [object, type] of pairs) if (!(object instanceof type) || object instanceof GPUTexture) throw type.name;`);
+    expect(outcome).toEqual([0, 'reproducible']);
+  });
+
+  test('timestamps are left out beside the range that a kernel binds, but not within it', async () => {
+    const source = (size) => `const s = await open(undefined, { requiredFeatures: ['timestamp-query'] });
+      const querySet = s.device.createQuerySet({ type: 'timestamp', count: 2 });
+      const both = s.device.createBuffer({ size: 512, usage: s.data.usage });
+      s.run('clean', { timestampWrites: { querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 1 } });
+      s.submit((encoder) => encoder.resolveQuerySet(querySet, 0, 2, both, 256));
+      s.run('clean', { buffer: both, size: ${size} }); await s.read(both);`;
+    expect([(await exec(source(256))).code, (await exec(source(512))).code]).toEqual([0, 1]);
+  });
+
   test('an endless wait is a hang', async () => {
     const { code, scenario } = await exec("await compute('stuck');");
     expect(code).not.toBe(0);
@@ -124,6 +163,20 @@ describe('processes and threads', () => {
     expect(outcome).toEqual([0, 'reproducible']);
     expect(scenario.coverage).toMatchObject({ dispatches: 4, checked: 4 });
     expect(scenario.findings).toMatchObject([{ kind: 'order-dependent', severity: 'warning' }]);
+  });
+
+  test.each([
+    ["process.env.NODE_OPTIONS = '--no-warnings'; spawnSync(process.execPath, ['racy.mjs']);"],
+    ["delete process.env.NODE_OPTIONS; new Worker('./racy.mjs');"],
+    ["execSync('NODE_OPTIONS=--no-warnings node racy.mjs');"],
+    ["spawn(process.execPath, ['racy.mjs'], { stdio: 'ignore' }).unref();"],
+  ])('a child is checked after %s', async (start) => {
+    const { outcome } = await exec({
+      'racy.mjs': `${IMPORT}await compute('racy');`,
+      'app.mjs': `${IMPORT}import { execSync, spawn, spawnSync } from 'child_process'; import { Worker } from 'worker_threads';
+        await compute('clean'); ${start}`,
+    });
+    expect(outcome).toEqual([1, 'race']);
   });
 
   test('a fault is found in one worker thread of several', async () => {

@@ -47,6 +47,7 @@ test('the package holds a licence, a changelog, and nothing that it does not nee
     'CHANGELOG.md LICENSE bin dist kernels package.json scenarios schema templates',
   );
   expect(paths).not.toContain('dist/stale.js');
+  expect(packed.files.find(({ path }) => path === 'bin/path/node').mode & 0o111).not.toBe(0);
   expect(paths.filter((path) => path.startsWith('dist/') && !/\.(js|d\.ts)$/.test(path))).toEqual([]);
 });
 

@@ -15,6 +15,7 @@ import { CpuSampler, CpuTexture, type CpuTextureView } from './texture.js';
 import { Validator } from './validator.js';
 
 export class CpuDevice extends EventTarget implements Members<GPUDevice> {
+  readonly [Symbol.toStringTag] = 'GPUDevice';
   label: string;
   readonly features: ReadonlySet<string>;
   readonly queue: CpuQueue;

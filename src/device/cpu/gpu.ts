@@ -1,9 +1,9 @@
 // The CPU engine as WebGPU's entry point: a `GPU` with one adapter.
-import { dawnInstance, installGlobals, loadDawn } from '../dawn.js';
+import { dawnInstance, installGlobals } from '../dawn.js';
 import { cpuControls, type RunSettings } from './controls.js';
 import { CpuDevice } from './device.js';
 import { FEATURES, grantLimits, limitsOf, RAISED_LIMITS } from './limits.js';
-import { CpuObject, type Members } from './object.js';
+import type { Members } from './object.js';
 
 const INFO = {
   vendor: 'detcheck',
@@ -18,7 +18,6 @@ const INFO = {
 /** Needs no GPU and no driver. Also defines `GPUBufferUsage` and the other WebGPU globals. */
 export function createCpuGpu(settings: Partial<RunSettings> = {}): GPU {
   installGlobals();
-  joinInterfaces();
   const validating = dawnInstance(['backend=null']);
   const gpu: Members<GPU> = {
     wgslLanguageFeatures: new Set(validating.wgslLanguageFeatures),
@@ -26,17 +25,6 @@ export function createCpuGpu(settings: Partial<RunSettings> = {}): GPU {
     requestAdapter: async () => adapterOver((await validating.requestAdapter()) as GPUAdapter, settings),
   };
   return gpu as GPU;
-}
-
-/** Libraries tell resources apart with `instanceof GPUBuffer` and its like. */
-function joinInterfaces(): void {
-  for (const [name, type] of Object.entries(loadDawn().globals)) {
-    const isInstance = (value: unknown): boolean =>
-      value instanceof CpuObject || value instanceof CpuDevice
-        ? value.constructor.name.replace('Cpu', 'GPU') === name
-        : Function.prototype[Symbol.hasInstance].call(type, value);
-    Object.defineProperty(type, Symbol.hasInstance, { value: isInstance, configurable: true });
-  }
 }
 
 function adapterOver(validating: GPUAdapter, settings: Partial<RunSettings>): Members<GPUAdapter> {

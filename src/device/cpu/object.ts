@@ -22,6 +22,10 @@ export abstract class CpuObject {
     return this.constructor.name.replace('Cpu', '');
   }
 
+  get [Symbol.toStringTag](): string {
+    return `GPU${this.kind}`;
+  }
+
   toString(): string {
     return `[${this.kind} ${this.label ? `"${this.label}"` : '(unlabeled)'}]`;
   }

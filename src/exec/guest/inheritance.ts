@@ -13,8 +13,16 @@ export function passOnEnvironment(folder: string): void {
     args.map((arg) => (hasEnvironment(arg) ? { ...arg, env: completed(arg.env) } : arg));
 
   for (const name of ['spawnSync', 'execSync', 'execFileSync'] as const) {
-    const apply = (target: CallableFunction, self: unknown, args: unknown[]): unknown =>
-      Reflect.apply(target, self, completeOptions(args));
+    const apply = (target: CallableFunction, self: unknown, args: unknown[]): unknown => {
+      // Without options, the child gets the program's own environment, which it may have changed.
+      const own = process.env;
+      process.env = completed(own);
+      try {
+        return Reflect.apply(target, self, completeOptions(args));
+      } finally {
+        process.env = own;
+      }
+    };
     Reflect.set(childProcess, name, new Proxy(childProcess[name], { apply }));
   }
   workerThreads.Worker = new Proxy(workerThreads.Worker, {

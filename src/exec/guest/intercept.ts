@@ -43,12 +43,13 @@ function replaceNativeModule(create: NativeDawn['create']): void {
 function gpuOver(requestAdapter: () => Promise<GPUAdapter>): GPU {
   const driverless = (): GPU => dawnInstance(['backend=null']);
   return {
+    [Symbol.toStringTag]: 'GPU',
     requestAdapter,
     getPreferredCanvasFormat: () => driverless().getPreferredCanvasFormat(),
     get wgslLanguageFeatures() {
       return driverless().wgslLanguageFeatures;
     },
-  } as GPU;
+  } as unknown as GPU;
 }
 
 function togglesIn(flags: readonly string[]): DawnToggles {
