@@ -36,7 +36,7 @@ export default async function (): Promise<void> {
       const command = [process.execPath, join(programs, file), `${steps}`];
       const bareTimes = [await timeBare(command), await timeBare(command)];
       const tracedMs = (await timeExec(command, 'off')) / RUNS;
-      const bareMs = median([...bareTimes, await timeBare(command)]);
+      const bareMs = median([...bareTimes, await timeBare(command), await timeBare(command), await timeBare(command)]);
       const raceSeconds = index === 0 ? ((await timeExec(command, 'auto')) - RUNS * tracedMs) / 1000 : '';
       rows.push([name, `${steps}`, bareMs, tracedMs, tracedMs / bareMs, raceSeconds]);
     }

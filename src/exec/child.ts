@@ -6,8 +6,8 @@ import { InputError, messageOf, RunError } from '../base/errors.js';
 import { STOP_SIGNALS } from '../base/signals.js';
 import { timerDelayMs } from '../base/time.js';
 import { DRIVER_CHATTER } from '../device/dawn.js';
+import { descendantsEnd, HAS_SESSIONS, killWithDescendants } from './descendants.js';
 import { spawnPiped } from './piped.js';
-import { groupEnds, HAS_PROCESS_GROUPS, killGroup } from './process-group.js';
 
 export interface ChildRequest {
   /** The program and its arguments. */
@@ -34,7 +34,7 @@ const TAIL_BYTES = 4000;
 const TAIL_LINES = 20;
 /** How long the processes that a program started may go on after it has ended. */
 const STRAGGLER_SECONDS = 5;
-/** How long the pipes may then stay open, held by a daemon in a group of its own. */
+/** How long the pipes may then stay open, held by a daemon in a session of its own. */
 const LINGER_MS = 1000;
 
 const running = new Set<ChildProcess>();
@@ -54,7 +54,7 @@ export async function runChild({
   const { child, stdout, stderr } = spawnPiped(command, {
     cwd,
     env: { ...process.env, ...env },
-    detached: HAS_PROCESS_GROUPS,
+    detached: HAS_SESSIONS,
   });
   let output = Buffer.alloc(0);
   const keepEnd = (chunk: Buffer): void => {
@@ -66,7 +66,7 @@ export async function runChild({
   let failure: string | undefined;
   const stop = (why: string) => (): void => {
     failure ??= why;
-    killGroup(child);
+    killWithDescendants(child);
   };
   const cancel = stop('was stopped');
   const timer = setTimeout(
@@ -81,7 +81,7 @@ export async function runChild({
     const [code, killedBy] = await once(child, 'exit');
     clearTimeout(timer);
     if (code !== 0) failure ??= killedBy ? `was killed by ${killedBy}` : `exited with code ${code}`;
-    if (!failure && !(await groupEnds(child, STRAGGLER_SECONDS * 1000))) {
+    if (!failure && !(await descendantsEnd(child, STRAGGLER_SECONDS * 1000))) {
       failure = `neither waited for nor stopped a process that it started, which was still running ${STRAGGLER_SECONDS} s later`;
     }
     await Promise.race([closed, sleep(LINGER_MS, undefined, { ref: false })]);
@@ -91,6 +91,7 @@ export async function runChild({
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
+    if (failure || interruptedBy) killWithDescendants(child);
     release(child);
     for (const stream of streams) stream.destroy();
   }
@@ -109,7 +110,7 @@ export function programError(command: readonly string[], what: string, tail: str
 }
 
 function killAll(): void {
-  running.forEach(killGroup);
+  running.forEach(killWithDescendants);
 }
 
 /** The terminal's signals do not reach a process group of its own, so they are passed on. */
@@ -128,7 +129,6 @@ function watch(child: ChildProcess): void {
 }
 
 function release(child: ChildProcess): void {
-  killGroup(child);
   running.delete(child);
   if (running.size === 0) listen('off');
 }

@@ -1,5 +1,5 @@
 // What detcheck asks of one run of a program, and how that reaches each of its processes and threads.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { ownFile, PACKAGE_ROOT } from '../base/version.js';
@@ -20,6 +20,8 @@ export interface Order {
 export const ORDER_VARIABLE = 'DETCHECK_RUN';
 
 const PRELOAD = `--require ${JSON.stringify(ownFile('exec/guest/preload'))}`;
+const WRAPPER_FOLDER = join(PACKAGE_ROOT, 'bin', 'path');
+const HAS_BASH = existsSync('/bin/bash');
 
 export function writeOrder(folder: string, order: Order): void {
   writeFileSync(join(folder, 'order'), serialize(order));
@@ -29,16 +31,14 @@ export function readOrder(folder: string): Order {
   return deserialize(readFileSync(join(folder, 'order')));
 }
 
-/** What to add to `env` so that a Node process takes part in the run. */
-export function guestEnvironment(folder: string, { NODE_OPTIONS = '' }: NodeJS.ProcessEnv): Record<string, string> {
-  const options = NODE_OPTIONS.includes(PRELOAD) ? NODE_OPTIONS : `${PRELOAD} ${NODE_OPTIONS}`;
-  return { [ORDER_VARIABLE]: folder, NODE_OPTIONS: options, DETCHECK_PRELOAD: PRELOAD };
-}
-
-/** For the command itself, whose shell scripts also find a `node` that puts the preload back. */
-export function commandEnvironment(folder: string): Record<string, string> {
-  const { PATH } = process.env;
-  const added = guestEnvironment(folder, process.env);
-  if (process.platform === 'win32' || !PATH) return added;
-  return { ...added, PATH: join(PACKAGE_ROOT, 'bin', 'path') + delimiter + PATH };
+/** What to add to `env` so that a Node process takes part in the run, even if a script replaces its NODE_OPTIONS. */
+export function guestEnvironment(folder: string, env: NodeJS.ProcessEnv): Record<string, string> {
+  const { NODE_OPTIONS = '', PATH } = env;
+  const lacksWrapper = HAS_BASH && PATH && !PATH.split(delimiter).includes(WRAPPER_FOLDER);
+  return {
+    [ORDER_VARIABLE]: folder,
+    DETCHECK_PRELOAD: PRELOAD,
+    NODE_OPTIONS: NODE_OPTIONS.includes(PRELOAD) ? NODE_OPTIONS : `${PRELOAD} ${NODE_OPTIONS}`,
+    ...(lacksWrapper && { PATH: WRAPPER_FOLDER + delimiter + PATH }),
+  };
 }

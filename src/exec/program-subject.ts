@@ -10,7 +10,7 @@ import { programError, runChild } from './child.js';
 import { type DeviceTrace, deviceTrace } from './device-trace.js';
 import { type ReadBack, readJournals } from './journal.js';
 import { Lineup } from './lineup.js';
-import { commandEnvironment, writeOrder } from './order.js';
+import { guestEnvironment, writeOrder } from './order.js';
 
 export interface ProgramOptions extends OpenOptions {
   /** How many runs may be under way at once. */
@@ -66,7 +66,7 @@ export class ProgramSubject implements Subject {
       trace: lineup.localised(trace),
       keepValues: keepOutputs && { except: new Set(this.held.keys()) },
     });
-    const env = commandEnvironment(folder);
+    const env = guestEnvironment(folder, process.env);
     const { failure, tail } = await runChild({
       command,
       env,

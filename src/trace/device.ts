@@ -4,6 +4,7 @@ import { DetcheckError, InputError } from '../base/errors.js';
 import type { CallSite } from '../base/source.js';
 import { operationError, selectedBytes } from '../device/call-arguments.js';
 import type { Transfer } from './commands.js';
+import { hashOfDescriptors } from './hash.js';
 import { expectUsage, RecordedCommands, type RecordingContext, RecordingEncoder } from './recorder.js';
 import type { Region, TracedBuffer } from './resources.js';
 import type { Stream } from './stream.js';
@@ -102,9 +103,8 @@ function tracedQueue(queue: GPUQueue, context: DeviceContext): GPUQueue {
       size: GPUExtent3D,
     ): void {
       const bytes = selectedBytes(data);
-      upload('writeTexture', resources.whole(target.texture), bytes, () =>
-        queue.writeTexture(target, unshared(bytes), layout, size),
-      );
+      const region = { ...resources.whole(target.texture), part: hashOfDescriptors(target, layout, size) };
+      upload('writeTexture', region, bytes, () => queue.writeTexture(target, unshared(bytes), layout, size));
     },
   });
 }

@@ -35,7 +35,7 @@ export class EventLog implements Observer {
     });
     if (!Array.isArray(command.size)) touches.push(this.read(command.size));
     const numbers = [...(command.immediates ?? []), ...(Array.isArray(command.size) ? command.size : [])];
-    const unbound = numbers.reduce(mix, command.kernel.hash);
+    const unbound = [...numbers, ...uses.map(({ region }) => region?.part ?? 0)].reduce(mix, command.kernel.hash);
     this.add('dispatch', at.kernel, hash, touches, at.callSite, { kernelId: command.kernel.id, unbound });
   }
 

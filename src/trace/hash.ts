@@ -32,6 +32,11 @@ export function checksum(bytes: Uint8Array): string {
   return gmac.getAuthTag().toString('hex');
 }
 
+/** Of the numbers in descriptors, such as the origin and size of a texel copy. The resources in them are left out. */
+export function hashOfDescriptors(...descriptors: unknown[]): number {
+  return crc32(JSON.stringify(descriptors, (key, value) => (/^(buffer|texture|label)$/.test(key) ? undefined : value)));
+}
+
 export function digestText(text: string): string {
   return digestBytes(encoder.encode(text));
 }

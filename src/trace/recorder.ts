@@ -3,6 +3,7 @@ import type { CallSite } from '../base/source.js';
 import { type CopyArguments, inLongForm, selectedBytes } from '../device/call-arguments.js';
 import type { BindGroups } from './bind-groups.js';
 import type { BoundGroup, Command, Copy, Dispatch } from './commands.js';
+import { hashOfDescriptors } from './hash.js';
 import type { Pipelines } from './pipelines.js';
 import type { Region, Resources } from './resources.js';
 
@@ -129,7 +130,7 @@ export class RecordingEncoder extends Labelled {
   private copyTexels(name: string, from: GPUBuffer | GPUTexture, to: GPUBuffer | GPUTexture, args: unknown[]): void {
     const kept = frozen(args);
     const { resources } = this.context;
-    this.copy(name, resources.whole(from), resources.whole(to), (encoder) =>
+    this.copy(name, resources.whole(from), { ...resources.whole(to), part: hashOfDescriptors(...kept) }, (encoder) =>
       Reflect.apply(Reflect.get(encoder, name), encoder, kept),
     );
   }

@@ -1,7 +1,7 @@
 // What the tracer knows of buffers and textures. The program keeps the real objects.
 import { InputError } from '../base/errors.js';
 import type { CallSite } from '../base/source.js';
-import { mix } from './hash.js';
+import { hashOfDescriptors, mix } from './hash.js';
 
 interface ResourceBase {
   label: string;
@@ -36,6 +36,8 @@ export interface Region<Of extends Resource = Resource> {
   offset: number;
   size: number;
   view?: TextureSelection;
+  /** A hash of which part of a texture is meant. */
+  part?: number;
 }
 
 export class Resources {
@@ -47,7 +49,7 @@ export class Resources {
   }
 
   addView(texture: GPUTexture, view: TextureSelection): void {
-    this.regions.set(view.object, { ...this.whole(texture), view });
+    this.regions.set(view.object, { ...this.whole(texture), view, part: hashOfDescriptors(view.descriptor) });
   }
 
   /** Nothing for a sampler or an external texture. */
@@ -75,8 +77,8 @@ export class Resources {
     return resource.id;
   }
 
-  hashOf({ resource, offset, size }: Region): number {
-    return mix(mix(mix(0, this.idOf(resource)), offset), size);
+  hashOf({ resource, offset, size, part = 0 }: Region): number {
+    return mix(mix(mix(part, this.idOf(resource)), offset), size);
   }
 }
 

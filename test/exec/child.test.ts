@@ -29,11 +29,11 @@ onLinux('a program may open its output streams by name', async () => {
 });
 
 onLinux('a process that ends soon after the program is waited for', async () => {
-  expect(await run(['sh', '-c', '(sleep 1.5; echo late) &'])).toEqual({ tail: 'late' });
+  expect(await run(['sh', '-c', 'timeout 9 sh -c "sleep 1.5; echo late" &'])).toEqual({ tail: 'late' });
 });
 
 onLinux('a process that goes on is a failure, and is not left', async () => {
-  const { failure, tail: pid } = await run(['sh', '-c', 'sleep 100 >/dev/null 2>&1 & echo $!']);
+  const { failure, tail: pid } = await run(['sh', '-c', 'timeout 200 sleep 100 >/dev/null 2>&1 & echo $!']);
   expect(failure).toMatch(/neither waited for nor stopped/);
   await expect.poll(async () => (await run(['grep', 'State', `/proc/${pid}/status`])).tail).toMatch(/zombie|No such/);
 });

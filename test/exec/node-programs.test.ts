@@ -1,5 +1,5 @@
 // `detcheck exec` on small Node programs: every way to reach WebGPU, every verdict, and every way to fail.
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { detcheck, root, scratch } from '../support/cli.js';
@@ -102,6 +102,29 @@ describe('verdicts', () => {
     expect(scenario.findings.map(({ kind }) => kind)).toEqual(['order-dependent']);
   });
 
+  test("the host's choice of a texture's layer is not put down to the kernel", async () => {
+    const { outcome } = await exec(`import { appendFileSync, statSync } from 'fs';
+      appendFileSync('runs', '.');
+      const { device, data, submit, read } = await open();
+      const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST;
+      const texture = device.createTexture({ size: [1, 1, 64], format: 'r32uint', usage });
+      device.queue.writeTexture({ texture }, Uint32Array.from(Array(64).keys()), { bytesPerRow: 4, rowsPerImage: 1 }, [1, 1, 64]);
+      const code = \`@group(0) @binding(0) var t: texture_2d<u32>; @group(0) @binding(1) var<storage, read_write> y: u32;
+        @compute @workgroup_size(1) fn main() { y = textureLoad(t, vec2u(), 0).x; }\`;
+      const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module: device.createShaderModule({ code }) } });
+      const view = texture.createView({ dimension: '2d', baseArrayLayer: statSync('runs').size });
+      const entries = [view, { buffer: data }].map((resource, binding) => ({ binding, resource }));
+      submit((encoder) => {
+        const pass = encoder.beginComputePass();
+        pass.setPipeline(pipeline);
+        pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+        pass.dispatchWorkgroups(1);
+        pass.end();
+      });
+      await read();`);
+    expect(outcome).toEqual([1, 'host']);
+  });
+
   test('a random upload is the host, even beside the order of atomics', async () => {
     const { scenario } = await exec("await compute('tickets', process.pid);");
     expect(scenario.findings.map(({ kind }) => kind)).toContain('host');
@@ -177,6 +200,14 @@ describe('processes and threads', () => {
         await compute('clean'); ${start}`,
     });
     expect(outcome).toEqual([1, 'race']);
+  });
+
+  test('a version manager that searches the PATH works, and variables of any name arrive', async () => {
+    const manager = scratch({ node: '#!/bin/bash\nexec "$(type -aP node | grep -vxF "$0" | head -1)" "$@"' });
+    chmodSync(join(manager, 'node'), 0o755);
+    const env = { PATH: `${manager}:${process.env.PATH}`, 'GRID-SIZE': '8' };
+    const source = "if (process.env['GRID-SIZE']) await compute('clean');";
+    expect((await exec(source, { env, options: ['--timeout', '30'] })).outcome).toEqual([0, 'reproducible']);
   });
 
   test('a fault is found in one worker thread of several', async () => {

@@ -1,5 +1,5 @@
 // `exec --outputs` on shell scripts. Each run's number is in $RUN, from a counter outside the working folder.
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { execOutputs } from '../../src/api/exec-outputs.js';
@@ -29,6 +29,10 @@ test.each([
   ['step 3 loss nan', 1],
   ['rho,NaN,3\r', 1],
   ['{"energy": NaN, "all": [1, NaN]}', 2],
+  ['step 3 loss nan lr 0.001', 1],
+  ['Residual NaN after 10 iterations', 1],
+  ['INFO: NaN check passed', 0],
+  ['Checking NaN... ok, by Nan', 0],
   ['no NaN found', 0],
   ['Checking for NaN.', 0],
   ['NaN check: on', 0],
@@ -125,6 +129,36 @@ describe.skipIf(process.platform === 'win32')('exec --outputs', () => {
     ]);
   });
 
+  test('links keep their meaning in the copy', async () => {
+    const top = scratch({ 'case/input': '', 'store/run5/field': 'mine', 'above.dat': 'mine', 'opt/bin/sim': '' });
+    const cwd = join(top, 'case');
+    chmodSync(join(top, 'opt/bin/sim'), 0o755);
+    for (const [name, target] of Object.entries({
+      results: '../store',
+      first: '../store/run5',
+      up: '..',
+      bin: '../opt/bin',
+    })) {
+      symlinkSync(target, join(cwd, name));
+    }
+    symlinkSync('run5', join(top, 'store/latest'));
+    const script = `echo 5 > results/run5/field; grep -q 5 results/latest/field; grep -q 5 first/field; echo 1 > up/above.dat`;
+    expect((await check(script, { outputs: ['up/*.dat'] }, cwd)).verdict).toBe('reproducible');
+    const findsItself = `test "$(realpath bin/sim)" = '${realpathSync(join(top, 'opt/bin/sim'))}'; echo 1`;
+    expect((await check(findsItself, { stdout: true }, cwd)).verdict).toBe('reproducible');
+    expect(['above.dat', 'store/run5/field'].map((path) => readFileSync(join(top, path), 'utf8'))).toEqual([
+      'mine',
+      'mine',
+    ]);
+  });
+
+  test('a later run that writes an output in both folders stops the check too', async () => {
+    const cwd = scratch({ out: 'mine' });
+    const script = 'echo 1 > out; test $RUN != 2 || cp out "$REAL"';
+    const { problems } = await check(script, { outputs: ['out'], vary: { REAL: [cwd, `${cwd}/`] } }, cwd);
+    expect(problems[0]).toMatch(/^out changed in the real.*no earlier version of out\.$/);
+  });
+
   test('a program that is named by its absolute path runs from the copy', async () => {
     const cwd = scratch({ sim: '#!/bin/sh\ncd "$(dirname "$0")"; echo $$ > out', out: 'mine' });
     chmodSync(join(cwd, 'sim'), 0o755);
@@ -190,6 +224,7 @@ describe.skipIf(process.platform === 'win32')('exec --outputs', () => {
     const run = (source, output) => check(`cp ${source} ${output}`, { outputs: [output] }, cwd);
     expect((await run('r$RUN', 'x.npy')).verdict).toBe('reproducible');
     expect((await run('a$RUN', 'x.npz')).variants[0].firstDivergence.element).toBe('rho[1]');
+    expect((await run('a0', 'x.npz')).text).toContain('for want of a type: bytes of title in x.npz.');
     expect((await run('nan', 'x.npz')).findings).toMatchObject([{ kind: 'wrong', element: 'rho[1]' }]);
   });
 

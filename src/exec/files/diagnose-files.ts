@@ -218,5 +218,7 @@ async function nansIn(output: Output, raw?: RawLayout): Promise<{ element: strin
 }
 
 function unsearchedForNaN({ outputs }: ProgramRun, { raw, allowNaN }: FileOptions): string[] {
-  return raw || allowNaN ? [] : outputs.filter(({ format }) => format === 'bytes').map(({ name }) => name);
+  return (allowNaN ? [] : outputs).flatMap(({ name, format, untyped = [] }) =>
+    format === 'bytes' && !raw ? name : untyped.map((member) => `${member} in ${name}`),
+  );
 }

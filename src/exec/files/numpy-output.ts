@@ -8,8 +8,10 @@ import { ELEMENT_BYTES } from '../../numeric/field.js';
 /** A member of an archive that holds strings or Python objects is read as bytes, so the others stay numbers. */
 export async function openArrays(path: string, raw?: RawLayout): Promise<Dataset> {
   const dataset = await openDataset(path, raw);
-  for (const [name, { open, openBytes }] of dataset.arrays) {
-    if (openBytes && !(await ifReadable(open))) dataset.arrays.set(name, { open: openBytes, opaque: true });
+  for (const [name, { open, openBytes }] of [...dataset.arrays]) {
+    if (!openBytes || (await ifReadable(open))) continue;
+    dataset.arrays.delete(name);
+    dataset.arrays.set(`bytes of ${name}`, { open: openBytes, opaque: true });
   }
   return dataset;
 }

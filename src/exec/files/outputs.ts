@@ -24,6 +24,8 @@ export interface Output {
   digest: string;
   /** True if it holds nothing to compare. */
   empty: boolean;
+  /** The members of an archive that are compared as bytes. */
+  untyped?: string[];
   rules: TextRules;
 }
 
@@ -93,12 +95,12 @@ function digestPlotfile({ time, lowCorner, levels }: Plotfile): string {
 }
 
 export async function digestFile(name: string, path: string, rules: TextRules): Promise<Output> {
-  const output = (format: Output['format'], { hash, empty }: Digested): Output => ({
+  const output = (format: Output['format'], { hash, ...rest }: Digested): Output => ({
     name,
     path,
     format,
     digest: hexOf(hash),
-    empty,
+    ...rest,
     rules,
   });
   const arrays = await ifReadable(() => digestNumpy(path));
@@ -112,15 +114,13 @@ export async function digestFile(name: string, path: string, rules: TextRules): 
   return output('bytes', { hash, empty: false });
 }
 
-interface Digested {
-  hash: Hash;
-  empty: boolean;
-}
+type Digested = Pick<Output, 'empty' | 'untyped'> & { hash: Hash };
 
 async function digestNumpy(path: string): Promise<Digested | undefined> {
   const { arrays } = await openArrays(path);
   if (arrays.get('')?.opaque) return undefined;
-  const digested = { hash: createHash('sha256'), empty: true };
+  const untyped = [...arrays].flatMap(([name, { opaque }]) => (opaque ? name : []));
+  const digested = { hash: createHash('sha256'), empty: true, untyped };
   for (const [name, entry] of [...arrays].sort(([a], [b]) => byNumberedName(a, b))) {
     const array = await entry.open();
     await hashArray(

@@ -89,8 +89,7 @@ export class ProgramRuns {
       timeoutSeconds: options.timeoutSeconds,
       onStdout: options.stdout ? record : undefined,
       signal,
-    });
-    if (isFirst) this.realFolder.checkUntouched(workspace);
+    }).finally(() => this.realFolder.checkUntouched(workspace));
     const settings = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
     const fail = (what: string): Error => programError([...settings, ...command], `${what} in run ${run}`, tail);
     if (failure) throw fail(failure);

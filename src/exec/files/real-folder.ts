@@ -1,5 +1,5 @@
 // Keeping a program's writes out of the real working folder, which it can still reach by an absolute path.
-import { fstatSync, lstatSync, mkdtempSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { type BigIntStats, fstatSync, lstatSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
 import { basename, isAbsolute, join, posix } from 'node:path';
 import { InputError } from '../../base/errors.js';
 import { displayPath, pathWithin } from '../../base/paths.js';
@@ -8,7 +8,7 @@ import { isTemporaryFolder, listable } from '../../formats/folders.js';
 import { isPlotfile } from '../../formats/plotfile/header.js';
 import type { FolderPlan } from './folder-plan.js';
 import { type Patterns, pathAndParents } from './patterns.js';
-import type { Workspace } from './workspace.js';
+import { stampOf, type Workspace } from './workspace.js';
 
 /** An absolute path as a whole argument, after an option such as `-o` or `file=`, or as a word of a script. */
 const PATH_START = /(?<=^|^-\w|[\s=:,;'"<>(])(?:\/|[A-Za-z]:\\)/g;
@@ -16,6 +16,7 @@ const PATH_START = /(?<=^|^-\w|[\s=:,;'"<>(])(?:\/|[A-Za-z]:\\)/g;
 export class RealFolder {
   /** Of the files that the patterns match, before any run. */
   private readonly stamps: Map<string, string>;
+  private breach?: InputError;
 
   /** `spellings` are the folder's real path, and then any other that the user may have for it. */
   constructor(
@@ -43,21 +44,30 @@ export class RealFolder {
     return [inner === undefined ? program : `./${inner}`, ...args];
   }
 
-  /** Throws if a run wrote outputs here and not in its copy. What it overwrote is then saved from the copy. */
+  /** Throws if outputs changed here, and not only in the run's copy. What the copy still holds is saved first. */
   checkUntouched(workspace: Workspace): void {
+    this.breach ??= this.findBreach(workspace);
+    if (this.breach) throw this.breach;
+  }
+
+  private findBreach(workspace: Workspace): InputError | undefined {
     const now = this.stampOutputs();
     const changed = [...new Set([...this.stamps.keys(), ...now.keys()])].filter(
-      (path) => now.get(path) !== this.stamps.get(path) && !workspace.hasWritten(path),
+      (path) => now.get(path) !== this.stamps.get(path),
     );
-    if (changed.length === 0) return;
-    const lost = workspace.outdatedCopies();
-    const saved = lost.length > 0 && mkdtempSync(join(this.spellings[0], 'detcheck-saved-'));
-    if (saved) workspace.saveCopies(lost, saved);
-    throw new InputError(
-      `${changed[0]} changed in the real working folder during the first run, and not in the run's copy. ` +
-        `Make the program write by relative paths. If something else wrote it, add --outputs '!${changed[0]}'.` +
-        (saved ? ` The files that changed are saved, as they were, in ${displayPath(saved)}.` : ''),
-    );
+    if (changed.length === 0) return undefined;
+    const copies = new Set(workspace.outdatedCopies());
+    const saved = copies.size > 0 && mkdtempSync(join(this.spellings[0], 'detcheck-saved-'));
+    if (saved) workspace.saveCopies(copies, saved);
+    const lost = changed.filter((path) => this.stamps.has(path) && !copies.has(path));
+    const sentences = [
+      `${changed[0]} changed in the real working folder during a run.`,
+      `Make the program write by relative paths. If something else wrote it, add --outputs '!${changed[0]}'.`,
+      saved && `Earlier versions are saved in ${displayPath(saved)}.`,
+      lost.length > 0 &&
+        `detcheck has no earlier version of ${lost[0]}${lost.length > 1 ? ` or ${lost.length - 1} more` : ''}.`,
+    ];
+    return new InputError(sentences.filter(Boolean).join(' '));
   }
 
   /** Undefined for a path outside the folder, and for one that the copy only links to. */
@@ -73,8 +83,9 @@ export class RealFolder {
 
   private stampOutputs(): Map<string, string> {
     const stamps = new Map<string, string>();
-    const ownOutputs = [1, 2].map((descriptor) => fstatSync(descriptor));
-    const isOwnOutput = ({ dev, ino }: Stats): boolean => ownOutputs.some((own) => own.dev === dev && own.ino === ino);
+    const ownOutputs = [1, 2].map((descriptor) => fstatSync(descriptor, { bigint: true }));
+    const isOwnOutput = ({ dev, ino }: BigIntStats): boolean =>
+      ownOutputs.some((own) => own.dev === dev && own.ino === ino);
     const visit = (folder: string): void => {
       for (const real of listable(join(this.spellings[0], folder))) {
         const path = posix.join(folder, basename(real));
@@ -82,10 +93,10 @@ export class RealFolder {
         const isOutput = this.outputs.matches(path);
         // TMPDIR may lie in the working folder.
         if (kind === 'link' || (kind === 'file' && !isOutput) || (!kind && isTemporaryFolder(real))) continue;
-        const status = (kind ? statSync : lstatSync)(real, { throwIfNoEntry: false });
+        const status = (kind ? statSync : lstatSync)(real, { bigint: true, throwIfNoEntry: false });
         if (!status || isOwnOutput(status)) continue;
         if (status.isDirectory() && (kind || !isPlotfile(real))) visit(path);
-        else if (isOutput) stamps.set(path, `${status.ino} ${status.mtimeMs} ${status.size}`);
+        else if (isOutput) stamps.set(path, stampOf(status));
       }
     };
     visit('');

@@ -11,12 +11,12 @@ const TIMESTAMP = new RegExp(
   'g',
 );
 const NUMBER = /(?<![\w.])[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?/gi;
-const SIGNED_OR_ASSIGNED = String.raw`(?<=(?<![\w-])-|[=:][ \t]{0,40})`;
-const STARTS_VALUE = String.raw`(?<![\w./-]|\b(?:no|not|for|of|on|if|or|and|with|without) )`;
-const ENDS_VALUE = String.raw`(?! ?[=:]| (?!nan\b|inf)[a-z])`;
+/** Words that make NaN the topic of a sentence, as in "no NaN found" and "NaN check passed". */
+const BEFORE_TOPIC = String.raw`\b(?:[Nn]o|not|for|of|on|if|or|and|with|without|[Cc]heck\w*) `;
+const AFTER_TOPIC = ' ?[=:]| (?:[Cc]heck|[Tt]rap|[Hh]andling|[Dd]etection|[Cc]ount|values)';
 const NAN_VALUE = new RegExp(
-  String.raw`(?:nan(?<=${SIGNED_OR_ASSIGNED}nan)|nan(?<=${STARTS_VALUE}nan)${ENDS_VALUE})(?![\w/-]|\.\w)`,
-  'gi',
+  String.raw`\b(?:nan|NaN|NAN)\b(?<!(?:[./]|\w-|${BEFORE_TOPIC})...)(?![/-]|\.\w|${AFTER_TOPIC})`,
+  'g',
 );
 
 export interface TextRules {
@@ -40,7 +40,7 @@ export function comparableLines(path: string, { ignoreLines, workspace }: TextRu
   if (encoding === 'latin1' && (!bytes.includes('\n') || bytes.some(isBinary))) return undefined;
   return bytes
     .toString(encoding)
-    .replaceAll(workspace, '.')
+    .replaceAll(Buffer.from(workspace).toString(encoding), '.')
     .split('\n')
     .flatMap((text, index) =>
       ignoreLines.some((pattern) => text.replace(/\r$/, '').search(pattern) >= 0)
@@ -56,7 +56,7 @@ function isBinary(byte: number): boolean {
 
 /** The number of the line of each NaN that stands as a value, and not as a word of a sentence or a name. */
 export function nanLines(lines: readonly Line[]): number[] {
-  return lines.flatMap(({ number, text }) => (/nan/i.test(text) ? text.match(NAN_VALUE)?.map(() => number) : []) ?? []);
+  return lines.flatMap(({ number, text }) => text.match(NAN_VALUE)?.map(() => number) ?? []);
 }
 
 export function numbersIn(lines: readonly Line[]): Float64Array {

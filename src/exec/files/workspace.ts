@@ -4,6 +4,7 @@ import {
   constants,
   copyFileSync,
   cpSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -32,8 +33,12 @@ export interface Collected {
 }
 
 /** Survives a rename, but not a write. */
+export function stampOf(status: BigIntStats): string {
+  return `${status.ino}:${status.mtimeNs}:${status.size}:${status.mode}`;
+}
+
 function identityOf(status: BigIntStats): string {
-  return status.isDirectory() ? 'folder' : `${status.ino}:${status.mtimeNs}:${status.size}:${status.mode}`;
+  return status.isDirectory() ? 'folder' : stampOf(status);
 }
 
 export class Workspace {
@@ -81,36 +86,32 @@ export class Workspace {
       return true;
     });
     const collected: Collected = { files: [], otherLinks: [] };
-    // Links come first, while their files are still in place.
-    for (const [index, path] of [...links, ...plain].entries()) {
-      const source = join(this.folder, path);
-      accessing('copy', path, () => {
-        const status = statSync(source, { bigint: true, throwIfNoEntry: false });
-        if (!status?.isFile()) return collected.otherLinks.push(path);
+    const take = (path: string, transfer: (source: string, target: string) => void): void => {
+      const status = statSync(join(this.folder, path), { bigint: true, throwIfNoEntry: false });
+      if (status?.isFile()) {
         collected.files.push({ path, size: Number(status.size), writtenAtMs: Number(status.mtimeNs) / 1e6 });
         makeFolder(dirname(join(destination, path)));
-        return (index < links.length ? copyFileSync : renameSync)(source, join(destination, path));
-      });
-    }
+        transfer(join(this.folder, path), join(destination, path));
+      } else collected.otherLinks.push(path);
+    };
+    // Links come first, while their files are still in place.
+    for (const path of links) accessing('copy', path, () => take(path, copyFileSync));
+    for (const path of plain) accessing('copy', path, () => take(path, renameSync));
     return collected;
-  }
-
-  /** Whether the run made, changed or removed it. */
-  hasWritten(path: string): boolean {
-    const status = lstatSync(join(this.folder, path), { bigint: true, throwIfNoEntry: false });
-    return (status && identityOf(status)) !== this.identities.get(path);
   }
 
   /** The files whose originals have changed or gone since they were copied, and which the run left alone. */
   outdatedCopies(): string[] {
     return [...this.plan].flatMap(([path, entry]) => {
-      if (entry.kind !== 'file' || this.hasWritten(path)) return [];
-      const original = statSync(entry.source, { bigint: true, throwIfNoEntry: false });
-      return original && identityOf(original) === this.originals.get(path) ? [] : path;
+      if (entry.kind !== 'file') return [];
+      const [copy, original] = [join(this.folder, path), entry.source].map((file) =>
+        existsSync(file) ? stampOf(lstatSync(file, { bigint: true })) : undefined,
+      );
+      return copy === this.identities.get(path) && original !== this.originals.get(path) ? path : [];
     });
   }
 
-  saveCopies(paths: readonly string[], destination: string): void {
+  saveCopies(paths: Iterable<string>, destination: string): void {
     for (const path of paths) cpSync(join(this.folder, path), join(destination, path), { preserveTimestamps: true });
   }
 
@@ -132,7 +133,7 @@ export class Workspace {
       else if (entry.kind === 'link') symlinkSync(entry.target, copy);
       else {
         const original = statSync(entry.source, { bigint: true });
-        this.originals.set(path, identityOf(original));
+        this.originals.set(path, stampOf(original));
         copyFileSync(entry.source, copy, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
         utimesSync(copy, original.atime, original.mtime);
       }
