@@ -14,12 +14,22 @@ export interface Piped {
   stderr: Readable;
 }
 
+interface Pipe {
+  reading: number;
+  writing: number;
+}
+
+/** Starting `mkfifo` takes as long as a small run, so one call serves several. */
+const PIPES_AT_ONCE = 16;
+const stock: Pipe[] = [];
+
 export function spawnPiped([program, ...args]: readonly string[], options: SpawnOptions): Piped {
   if (process.platform !== 'linux') {
     const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
     return { child, stdout: child.stdout as Readable, stderr: child.stderr as Readable };
   }
-  const pipes = openPipes();
+  if (stock.length === 0) stock.push(...openPipes());
+  const pipes = stock.splice(0, 2);
   const [stdout, stderr] = pipes.map(({ reading }) => new Socket({ fd: reading, writable: false }));
   const writingEnds = pipes.map(({ writing }) => writing);
   try {
@@ -29,10 +39,10 @@ export function spawnPiped([program, ...args]: readonly string[], options: Spawn
   }
 }
 
-function openPipes(): { reading: number; writing: number }[] {
+function openPipes(): Pipe[] {
   const folder = makeTemporaryFolder();
   try {
-    const paths = ['stdout', 'stderr'].map((name) => join(folder, name));
+    const paths = Array.from({ length: PIPES_AT_ONCE }, (_, index) => join(folder, `${index}`));
     execFileSync('mkfifo', paths);
     return paths.map((path) => ({
       reading: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK),
