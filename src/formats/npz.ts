@@ -77,10 +77,15 @@ export async function listNpz(path: string): Promise<Map<string, Member>> {
 
 function memberOf(zip: ZipFile, entry: Entry, path: string): Member {
   const source = `${path} (member ${entry.fileName})`;
-  const layout = { ...itemTypeOf('|u1', source), shape: [entry.uncompressedSize], fortranOrder: false };
   return {
     open: () => openMember(zip, entry, source),
-    openBytes: () => ({ ...layout, source, open: () => memberReader(zip, entry, source) }),
+    openBytes: () => ({
+      ...itemTypeOf('|u1', source),
+      shape: [entry.uncompressedSize],
+      fortranOrder: false,
+      source,
+      open: () => memberReader(zip, entry, source),
+    }),
   };
 }
 

@@ -85,13 +85,18 @@ export interface Observer {
   take?(): () => Partial<Trace>;
 }
 
-/** The bindings that the shader uses, with dynamic offsets applied. */
+/** With its dynamic offset applied. */
+export function regionAt({ group, offsets }: BoundGroup, binding: number): Region | undefined {
+  const region = group.regions.find((each) => each.binding === binding)?.region;
+  const shift = offsets[group.dynamic.indexOf(binding)];
+  return region && shift ? { ...region, offset: region.offset + shift } : region;
+}
+
+/** The bindings that the shader uses. */
 export function usesOf(dispatch: Dispatch): BoundUse[] {
   dispatch.uses ??= dispatch.kernel.uses.map(({ variable, reads, writes }) => {
     const bound = dispatch.groups[variable.group];
-    let region = bound?.group.regions.find(({ binding }) => binding === variable.binding)?.region;
-    const shift = bound?.offsets[bound.group.dynamic.indexOf(variable.binding)];
-    if (region && shift) region = { ...region, offset: region.offset + shift };
+    const region = bound && regionAt(bound, variable.binding);
     return { variable, reads, writes, region, label: region?.resource.label || variable.name };
   });
   return dispatch.uses;

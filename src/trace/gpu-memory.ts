@@ -88,8 +88,10 @@ export class GpuMemory implements Memory {
   }
 
   private get current(): Round {
-    if (!this.round) this.unfinishedRounds++;
-    this.round ??= new Round(this.device);
+    if (!this.round) {
+      this.round = new Round(this.device);
+      this.unfinishedRounds++;
+    }
     return this.round;
   }
 

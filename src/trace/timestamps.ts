@@ -1,5 +1,5 @@
 // Following query results through copies. They differ from run to run by nature, so read-backs leave them out.
-import type { Copy, Dispatch } from './commands.js';
+import { type Copy, type Dispatch, regionAt } from './commands.js';
 import type { Region, Resource } from './resources.js';
 
 interface Range {
@@ -21,11 +21,9 @@ export class Timestamps {
   /** What a shader may have written is compared. */
   dispatched({ groups }: Dispatch): void {
     if (!this.anyResolved) return;
-    for (const bound of groups) {
-      for (const { binding, region } of bound?.group.regions ?? []) {
-        if (!this.ranges.has(region.resource)) continue;
-        const shift = bound?.offsets[bound.group.dynamic.indexOf(binding)] ?? 0;
-        this.overwritten({ ...region, offset: region.offset + shift });
+    for (const bound of groups.filter((each) => each !== undefined)) {
+      for (const { binding, region } of bound.group.regions) {
+        if (this.ranges.has(region.resource)) this.overwritten(regionAt(bound, binding) as Region);
       }
     }
   }
