@@ -115,11 +115,11 @@ async function sourcesOf(
   return refined.length > 0 ? refined : sources;
 }
 
-/** Undefined for a difference that the subject's pooling of buffers accounts for. `placement` is that of the outputs'. */
+/** Undefined for a difference that the subject's pooling of buffers accounts for. `placing` is for the outputs' difference. */
 export async function placeHostDifference(
   investigation: Investigation,
   run: number,
-  placement?: Placement,
+  placing?: Promise<Placement>,
 ): Promise<HostFinding | undefined> {
   const finding: HostFinding = {
     kind: 'host',
@@ -135,6 +135,7 @@ export async function placeHostDifference(
   // One seed for both, so that on the CPU engine only the host differs.
   const sameSeed: [number, number] = [seeds[0], seeds[0]];
   if (investigation.poolsBuffers) {
+    const placement = await placing;
     if (placement?.origin === 'dispatch' && differOnlyInBufferChoice(first.events, differing.events)) return undefined;
     if (await differOnlyInStaleBytes(investigation, first, differing, sameSeed)) return undefined;
   }

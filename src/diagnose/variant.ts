@@ -43,13 +43,13 @@ export async function diagnoseVariant(
   const faultyKernels = races.checkRun().then(() => races.ledger.faultyKernels());
   const [{ references, findings: wrong }, [suspected, host]] = await Promise.all([
     judge(survey, expectations, reduction),
-    runs.repeats.then(async () => {
+    runs.repeats.then(() => {
       const { earliest, hostRun } = tally;
-      const placed = earliest && (await placeDivergence(investigation, survey, tally, earliest, faultyKernels));
-      return [
-        placed,
-        hostRun === undefined ? undefined : await placeHostDifference(investigation, hostRun, placed),
-      ] as const;
+      const placing = earliest && placeDivergence(investigation, survey, tally, earliest, faultyKernels);
+      return Promise.all([
+        placing,
+        hostRun === undefined ? undefined : placeHostDifference(investigation, hostRun, placing),
+      ]);
     }),
     faultyKernels,
   ]);
